@@ -1,0 +1,17 @@
+"""The errors that a user can act on. Any other exception is a fault of gitfault's own."""
+
+
+class GitfaultError(Exception):
+    """The message names the cause, and the hint says what to do next."""
+
+    def __init__(self, message: str, *, hint: str) -> None:
+        super().__init__(message)
+        self.hint = hint
+
+
+class UsageError(GitfaultError):
+    """An option or argument is wrong or ambiguous."""
+
+
+class InputError(GitfaultError):
+    """The repository, a revision or an input file can't be used."""

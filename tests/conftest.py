@@ -1,0 +1,24 @@
+import os
+
+import pytest
+from builder import RepoBuilder
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def own_environment(tmp_path, monkeypatch):
+    """Keep the developer's git config, and a surrounding hook's repository, away from every test."""
+    for name in list(os.environ):
+        if name.startswith(("GIT_", "GITFAULT_", "GITHUB_", "PRE_COMMIT")):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(tmp_path / "gitconfig"))
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    monkeypatch.setenv("PATH", RepoBuilder.search_path())
+
+
+@pytest.fixture
+def repo(tmp_path):
+    return RepoBuilder.init(tmp_path / "repo")
