@@ -1,0 +1,79 @@
+import math
+
+import numpy as np
+import pytest
+from hypothesis import assume, given
+from hypothesis import strategies as st
+
+from gitfault import scores
+
+# Each unit is a score with many ties, a size, and whether it is faulty.
+units = st.lists(st.tuples(st.integers(0, 4), st.integers(1, 30), st.booleans()), min_size=2, max_size=25)
+
+
+def columns(rows):
+    score, size, faulty = map(np.array, zip(*rows, strict=True))
+    assume(faulty.any() and not faulty.all())
+    return score, size, faulty
+
+
+def test_ties_put_the_smaller_unit_first():
+    assert scores.rank_order([0.5, 0.9, 0.5], [8, 20, 3]).tolist() == [1, 2, 0]
+
+
+def test_cost_effectiveness_of_a_worked_case():
+    sizes, faults = [10, 10, 80], [0, 1, 0]
+    curve, optimal = scores.effort_curve(sizes, faults), scores.optimal_curve(sizes, faults)
+
+    assert curve.found_at(0.15) == pytest.approx(0.5)
+    assert scores.cost_effectiveness(curve, optimal, 1) == pytest.approx((0.85 - 0.5) / (0.95 - 0.5))
+    assert scores.cost_effectiveness(curve, optimal, 0.1) == pytest.approx(-0.005 / 0.045)
+
+
+@given(units, st.sampled_from([0.01, 0.05, 0.2, 1]))
+def test_cost_effectiveness_agrees_with_a_fine_grid_and_never_beats_the_optimum(rows, share):
+    _, size, faulty = columns(rows)
+    curve, optimal = scores.effort_curve(size, faulty), scores.optimal_curve(size, faulty)
+    grid = np.linspace(0, share, 200_001)
+    ours, best = ((np.interp(grid, c.read, c.met) - grid).mean() for c in (curve, optimal))
+
+    assert scores.cost_effectiveness(curve, optimal, share) == pytest.approx(ours / best, rel=1e-3, abs=1e-3)
+    assert scores.cost_effectiveness(curve, optimal, share) <= 1 + 1e-9
+
+
+@given(units)
+def test_roc_area_counts_pairs(rows):
+    score, _, faulty = columns(rows)
+    pairs = [(hit > miss) + (hit == miss) / 2 for hit in score[faulty] for miss in score[~faulty]]
+
+    assert scores.roc_area(score, faulty) == pytest.approx(np.mean(pairs))
+
+
+@given(units)
+def test_no_threshold_has_a_higher_f_than_the_best(rows):
+    score, _, faulty = columns(rows)
+    best = scores.confusion(score >= scores.best_threshold(score, faulty), faulty).f_measure
+
+    assert best == pytest.approx(max(scores.confusion(score >= cut, faulty).f_measure for cut in score))
+
+
+def test_confusion_figures():
+    matrix = scores.confusion([1, 1, 1, 0, 0, 0, 0, 0], [1, 0, 0, 1, 0, 0, 0, 0])
+
+    assert (matrix.accuracy, matrix.precision, matrix.recall, matrix.f_measure) == (5 / 8, 1 / 3, 1 / 2, 2 / 5)
+    assert (matrix.type_i_rate, matrix.type_ii_rate) == (2 / 8, 1 / 8)
+
+
+def test_figures_are_nan_when_nothing_is_faulty():
+    curve, optimal = scores.effort_curve([1, 2], [0, 0]), scores.optimal_curve([1, 2], [0, 0])
+
+    assert math.isnan(curve.found_at(0.5))
+    assert math.isnan(scores.cost_effectiveness(curve, optimal, 1))
+    assert math.isnan(scores.roc_area([1, 2], [0, 0]))
+    assert math.isnan(scores.confusion([1, 0], [0, 0]).recall)
+
+
+def test_calibration_table_leaves_out_empty_bins():
+    table = scores.calibration_table([0.1, 0.3, 1.0], [0, 1, 1], edges=(0, 0.5, 0.75, 1))
+
+    assert table == [scores.CalibrationBin(0, 0.5, 2, 0.2, 0.5), scores.CalibrationBin(0.75, 1, 1, 1.0, 1.0)]
