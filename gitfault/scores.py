@@ -59,7 +59,7 @@ def roc_area(scores: ArrayLike, faulty: ArrayLike) -> float:
     faulty = np.asarray(faulty, dtype=bool)
     _, level = np.unique(np.asarray(scores), return_inverse=True)
     hits, misses = np.bincount(level, weights=faulty), np.bincount(level, weights=~faulty)
-    return _ratio(hits @ (np.cumsum(misses) - misses / 2), hits.sum() * misses.sum())
+    return _ratio(np.sum(hits * (np.cumsum(misses) - misses / 2)), hits.sum() * misses.sum())
 
 
 @dataclass(frozen=True, slots=True)
@@ -151,7 +151,7 @@ def calibration_table(
 
 def _running_share(amounts: ArrayLike) -> Floats:
     running = np.append(0.0, np.cumsum(np.asarray(amounts, dtype=float)))
-    return running / (running[-1] or math.nan)
+    return np.asarray(running / (running[-1] or math.nan))
 
 
 def _ratio(part: float, whole: float) -> float:
