@@ -1,0 +1,27 @@
+"""Line differences between two texts."""
+
+from typing import NamedTuple
+
+import pygit2
+from pygit2.enums import DiffOption
+
+# Without FORCE_TEXT a NUL byte would leave no hunks at all.
+_AS_GIT_DIFFS = DiffOption.FORCE_TEXT | DiffOption.INDENT_HEURISTIC
+
+
+class Edit(NamedTuple):
+    old_start: int  # zero-based, like new_start
+    removed: int
+    new_start: int
+    added: int
+
+
+def edits(old: bytes, new: bytes, *, ignore_white_space: bool = False) -> list[Edit]:
+    flag = _AS_GIT_DIFFS | DiffOption.IGNORE_WHITESPACE if ignore_white_space else _AS_GIT_DIFFS
+    # Git counts from 1, but numbers an empty side by the line before it.
+    return [
+        Edit(
+            hunk.old_start - bool(hunk.old_lines), hunk.old_lines, hunk.new_start - bool(hunk.new_lines), hunk.new_lines
+        )
+        for hunk in pygit2.Patch.create_from(old, new, flag=flag, context_lines=0).hunks
+    ]

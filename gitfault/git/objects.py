@@ -1,0 +1,90 @@
+"""Reads trees and blobs."""
+
+from collections.abc import Iterable, Iterator
+from enum import Enum
+from itertools import islice
+from subprocess import Popen
+from types import TracebackType
+from typing import NamedTuple, Self
+
+from gitfault.git.repository import Repository, as_lines, decode
+
+MAX_FILE_BYTES = 4_000_000  # A syntax tree takes up to 80 times the size of its source.
+FILE_MODES = ("100644", "100755", "100664")  # neither a symlink nor a submodule
+
+# So few ids fit any system's pipe, and asking can't block while git waits for us to read.
+_REQUESTS_AHEAD = 48
+
+
+class Absent(Enum):
+    MISSING = "not in this partial clone"
+    TOO_LARGE = "larger than 4 MB"
+
+
+class TreeFile(NamedTuple):
+    blob: str
+    path: str
+
+
+class BlobReader:
+    """One `git cat-file` for many reads. Unlike libgit2 it opens every kind of repository."""
+
+    def __init__(self, repo: Repository) -> None:
+        self._repo = repo
+        self._git: Popen[bytes] | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
+        if self._git:
+            self._git.kill()
+            self._git.communicate()
+            self._git = None
+
+    def read(self, blobs: Iterable[str]) -> Iterator[bytes | Absent]:
+        git = self._git = self._git or self._repo.start("cat-file", "--batch")
+        assert git.stdin
+        pending = iter(blobs)
+        while asked := list(islice(pending, _REQUESTS_AHEAD)):
+            git.stdin.write(as_lines(asked))
+            git.stdin.flush()
+            for blob in asked:
+                yield self._answer(git, blob)
+
+    def _answer(self, git: Popen[bytes], blob: str) -> bytes | Absent:
+        assert git.stdout
+        header = git.stdout.readline().split()
+        if header[-1:] == [b"missing"]:
+            return Absent.MISSING
+        size = int(header[-1]) if header else -1
+        if size > MAX_FILE_BYTES:
+            for left in range(size + 1, 0, -MAX_FILE_BYTES):
+                git.stdout.read(min(left, MAX_FILE_BYTES))
+            return Absent.TOO_LARGE
+        content = git.stdout.read(size)
+        if not git.stdout.read(1):
+            raise self._repo.failure(f"it stopped at object {blob}")
+        return content
+
+
+def tree_files(repo: Repository, commit: str, *paths: str) -> list[TreeFile]:
+    """List the regular files of a commit: all, or those at or below `paths`."""
+    listing = repo.text("--literal-pathspecs", "ls-tree", "-r", "-z", "--full-tree", commit, "--", *paths)
+    rows = (row.partition("\t") for row in listing.split("\0") if row.startswith(FILE_MODES))
+    return [TreeFile(entry.rpartition(" ")[2], path) for entry, _, path in rows]
+
+
+def read_files(repo: Repository, commit: str, *paths: str) -> dict[str, bytes]:
+    """Return the content of those `paths` that are readable files in a commit."""
+    files = [file for file in tree_files(repo, commit, *paths) if file.path in paths]
+    if not files:
+        return {}
+    with BlobReader(repo) as reader:
+        contents = zip(files, reader.read(file.blob for file in files), strict=True)
+        return {file.path: content for file, content in contents if isinstance(content, bytes)}
+
+
+def any_present(repo: Repository, objects: Iterable[str]) -> bool:
+    answers = decode(repo.attempt("cat-file", "--batch-check", stdin=as_lines(objects)).stdout)
+    return any(not answer.endswith(" missing") for answer in answers.splitlines())

@@ -1,0 +1,118 @@
+"""The team's settings in .gitfault/config, and one person's in git's own config."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
+from fnmatch import translate
+from functools import cache
+from pathlib import Path, PurePosixPath, PureWindowsPath
+from typing import Any
+
+from gitfault.errors import InputError
+from gitfault.git.config import Entry, file_entries, personal_entries
+from gitfault.git.repository import Repository
+
+SETTINGS_FILE = ".gitfault/config"
+
+
+@dataclass(frozen=True, slots=True)
+class Settings:
+    budget: str = "5%"
+    strict: bool = False
+    include: tuple[str, ...] = ()  # path patterns that are production code, whatever they look like
+    exclude: tuple[str, ...] = ()  # path patterns that are not; these win
+    release_tags: tuple[str, ...] = ()  # globs
+    fix_pattern: str | None = None
+    fixes: tuple[str, ...] = ()  # commit ids, maybe abbreviated
+    not_fixes: tuple[str, ...] = ()
+    issues: tuple[str, ...] = ()  # exports of an issue tracker: relative to the root, or absolute if personal
+
+
+def load_settings(repo: Repository, team_file: bytes | None) -> Settings:
+    settings = Settings()
+    if team_file:
+        settings = _apply(settings, file_entries(repo, team_file, SETTINGS_FILE), SETTINGS_FILE)
+        for path in settings.issues:
+            _refuse_outside(path)
+    return _apply(settings, personal_entries(repo, "fault"), "git config")
+
+
+@cache
+def path_matcher(patterns: tuple[str, ...]) -> Callable[[str], object]:
+    """Match as git's pathspecs do: a pattern names a file or a folder above it, and `*` crosses slashes."""
+    globs = [form for pattern in patterns for form in {pattern, pattern.replace("**/", "")}]
+    return re.compile("|".join(translate(glob + below) for glob in globs for below in ("", "/*")) or "(?!)").match
+
+
+def _boolean(value: str) -> bool:
+    if value.lower() not in ("true", "yes", "on", "1", "false", "no", "off", "0", ""):
+        raise ValueError("true or false")
+    return value.lower() in ("true", "yes", "on", "1")
+
+
+def _text(value: str) -> str:
+    if not value.strip():
+        raise ValueError("a value")
+    return value.strip()
+
+
+def _path_patterns(value: str) -> tuple[str, ...]:
+    patterns = [part.strip().replace("\\", "/").removeprefix("./").strip("/") for part in _text(value).split(",")]
+    return tuple("*" if pattern == "." else pattern for pattern in patterns if pattern)
+
+
+def _words(value: str) -> tuple[str, ...]:
+    return tuple(_text(value).replace(",", " ").split())
+
+
+def _commit_ids(value: str) -> tuple[str, ...]:
+    ids = _words(value.lower())
+    if not all(re.fullmatch(r"[0-9a-f]{7,64}", commit) for commit in ids):
+        raise ValueError("commit ids of at least seven digits")
+    return ids
+
+
+def _file(value: str) -> tuple[str, ...]:
+    return (_text(value),)
+
+
+_KEYS: dict[str, tuple[str, Callable[[str], Any]]] = {
+    "budget": ("budget", _text),
+    "strict": ("strict", _boolean),
+    "include": ("include", _path_patterns),
+    "exclude": ("exclude", _path_patterns),
+    "releaseTags": ("release_tags", _words),
+    "fixPattern": ("fix_pattern", _text),
+    "fix": ("fixes", _commit_ids),
+    "notFix": ("not_fixes", _commit_ids),
+    "issues": ("issues", _file),
+}
+_SPELLINGS = {f"fault.{key.lower()}": key for key in _KEYS}
+
+
+def _apply(settings: Settings, entries: list[Entry], source: str) -> Settings:
+    """A key that is repeated in one source adds to its list. Across sources it replaces the list."""
+    values: dict[str, Any] = {}
+    for typed, text in entries:
+        key = _SPELLINGS.get(typed.replace("-", ""))
+        if not key:
+            close = get_close_matches(typed, _SPELLINGS, n=1, cutoff=0.8)
+            hint = f"Did you mean fault.{_SPELLINGS[close[0]]}?" if close else f"[fault] takes: {', '.join(_KEYS)}."
+            raise InputError(f"unknown setting {typed!r} in {source}", hint=hint)
+        field, parse = _KEYS[key]
+        try:
+            value = parse("true" if text is None and parse is _boolean else text or "")
+        except ValueError as error:
+            raise InputError(f"fault.{key} is {text or ''!r} in {source}", hint=f"It needs {error}.") from error
+        values[field] = values.get(field, ()) + value if isinstance(value, tuple) else value
+    return replace(settings, **values)
+
+
+def _refuse_outside(path: str) -> None:
+    parts = PurePosixPath(path.replace("\\", "/").lower()).parts
+    if PureWindowsPath(path).anchor or Path(path).is_absolute() or {"..", ".git", "~"} & set(parts):
+        raise InputError(
+            f"fault.issues in {SETTINGS_FILE} names {path!r}, which is outside the repository",
+            hint="Commit the export, or name it for yourself with: git config fault.issues FILE",
+        )
