@@ -1,0 +1,78 @@
+"""`git fault completion`"""
+
+from typing import Annotated, Any, Literal
+
+import typer
+
+from gitfault.cli import catalog, parsing, streams
+
+# Git's completion calls a function named after the subcommand. Where we offer nothing, it offers refs or files.
+_SCRIPTS = {
+    "bash": """\
+_git_fault() {
+    local first=$((${__git_cmd_idx:-1} + 1)) offered
+    offered=$(git-fault completion bash -- "${words[@]:first:cword-first}" "$cur" 2>/dev/null)
+    if [ -n "$offered" ]; then
+        __gitcomp_nl "$offered" "" "${cur#--*=}"
+    elif [[ $cur != -* && $prev =~ ^(rank|check|fixes|szz|--at|--since)$ ]]; then
+        __git_complete_revlist
+    fi
+}
+""",
+    "zsh": """\
+_git-fault() {
+    local -a offered=(${(f)"$(git-fault completion zsh -- "${(@)words[2,CURRENT]}" 2>/dev/null)"})
+    if (( $#offered )); then
+        compset -P '--*='
+        compadd -a offered
+    else
+        _alternative 'commits::__git_commit_ranges' 'files::_files'
+    fi
+}
+zstyle ':completion:*:*:git:*' user-commands fault:'rank Java methods by expected faults'
+""",
+    "fish": """\
+complete -c git-fault -a '(git-fault completion fish -- (commandline -opc)[2..] (commandline -ct | string collect -a))'
+""",
+}
+
+
+def completion(
+    shell: Annotated[Literal["bash", "zsh", "fish"], typer.Argument(metavar="SHELL", help="bash, zsh or fish.")],
+    typed: Annotated[list[str] | None, typer.Argument(hidden=True)] = None,
+) -> None:
+    """Print the script that completes these commands in a shell.
+
+    \b
+    bash:  git fault completion bash >> ~/.bashrc
+    zsh:   git fault completion zsh >> ~/.zshrc
+    fish:  git fault completion fish > ~/.config/fish/completions/git-fault.fish
+    """
+    streams.emit("".join(f"{word}\n" for word in _offers(typed)) if typed else _SCRIPTS[shell], for_people=False)
+
+
+def _offers(typed: list[str]) -> list[str]:
+    """Return the words that the last of `typed` may be the start of."""
+    *before, start = typed
+    option, _, value = start.partition("=")
+    if start.startswith("--") and "=" in start:
+        before, start = [*before, option], value
+    return [word for word in _candidates(before, wants_option=start.startswith("-")) if word.startswith(start)]
+
+
+def _candidates(before: list[str], *, wants_option: bool) -> list[str]:
+    if before in ([], ["help"]):
+        return [*catalog.COMMANDS, "help"]
+    if before[0] not in catalog.COMMANDS or "--" in before:
+        return []
+    command: Any = parsing.load(before[0])
+    if subcommands := getattr(command, "commands", None):
+        if len(before) == 1:
+            return [name for name, subcommand in subcommands.items() if not subcommand.hidden]
+        command = subcommands.get(before[1], command)
+    if wants_option:
+        return [*(name for option in command.params for name in option.opts if name.startswith("--")), "--help"]
+    options = [option for option in command.params if before[-1] in option.opts]
+    arguments = [argument for argument in command.params if argument.param_type_name == "argument"]
+    choices = (choice for parameter in options or arguments for choice in parameter.type_descriptor.choices or ())
+    return [str(getattr(choice, "value", choice)) for choice in choices]

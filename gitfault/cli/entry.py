@@ -1,0 +1,51 @@
+"""Chooses what to run. Help and the hook are answered here, before Typer is imported."""
+
+import sys
+
+from gitfault.cli import catalog, failures, streams
+from gitfault.errors import UsageError
+
+# LightGBM imports each of these if it is installed, which takes a second, and needs none of them here.
+_OPTIONAL_PACKAGES = ("sklearn", "pandas", "matplotlib", "pyarrow")
+_USE_OPTIONAL_PACKAGES = ("study", "dataset")
+
+
+def main() -> int:
+    """Run the command in `sys.argv`, and return its exit code."""
+    streams.prepare()
+    try:
+        return _dispatch(sys.argv[1:])
+    except (Exception, KeyboardInterrupt) as error:
+        return failures.report(error)
+
+
+def _dispatch(arguments: list[str]) -> int:
+    if arguments[:1] and arguments[0] not in _USE_OPTIONAL_PACKAGES:
+        for package in _OPTIONAL_PACKAGES:
+            sys.modules.setdefault(package, None)  # type: ignore[arg-type]  # None makes an import fail.
+    match arguments:
+        case [] | ["help"] | ["-h" | "--help", *_] | ["help", "help" | "-h" | "--help"]:
+            streams.emit(catalog.overview())
+        case ["--version" | "-V" | "version"]:
+            from gitfault import __version__
+
+            streams.emit(f"gitfault {__version__}\n")
+        case ["help", *words]:
+            return _dispatch([*words, "--help"])
+        case [name, *words] if name in catalog.COMMANDS:
+            from gitfault.cli import parsing
+
+            return parsing.run(name, words)
+        case [name, *_]:
+            raise _unknown(name)
+    return 0
+
+
+def _unknown(name: str) -> UsageError:
+    from difflib import get_close_matches
+
+    if name.startswith("-"):
+        return UsageError(f"{name} is not a command", hint=f"Options follow the command: git fault rank {name}")
+    similar = get_close_matches(name, catalog.COMMANDS, n=1)
+    hint = f"Did you mean: git fault {similar[0]}" if similar else "List the commands with: git fault -h"
+    return UsageError(f"{name!r} is not a command", hint=hint)

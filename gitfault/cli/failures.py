@@ -1,0 +1,40 @@
+"""The one place where an exception becomes a message and an exit code."""
+
+import os
+
+from gitfault.cli import streams
+from gitfault.errors import GitfaultError, UsageError
+
+WARNINGS = 1
+WRONG_USAGE = 2
+UNUSABLE_INPUT = 3
+OWN_FAULT = 4
+INTERRUPTED = 130
+
+
+def report(error: BaseException) -> int:
+    """Tell the user the cause and the way out, and return the exit code."""
+    if os.environ.get("GITFAULT_TRACEBACK"):
+        import traceback
+
+        traceback.print_exception(error)
+    match error:
+        case KeyboardInterrupt():
+            streams.note("Interrupted. Finished work is kept.")
+            return INTERRUPTED
+        case GitfaultError():
+            _tell(str(error), error.hint)
+            return WRONG_USAGE if isinstance(error, UsageError) else UNUSABLE_INPUT
+        case OSError(strerror=str(cause)):
+            place = f"{error.filename}: " if error.filename else ""
+            _tell(place + cause, "Check the path, its permissions and the free space on its disk, then try again.")
+            return UNUSABLE_INPUT
+    _tell(
+        f"gitfault failed with {type(error).__name__}: {error}",
+        "This is a fault of gitfault's own. Please report it, with the output under GITFAULT_TRACEBACK=1.",
+    )
+    return OWN_FAULT
+
+
+def _tell(message: str, hint: str) -> None:
+    streams.note(*f"error: {message}".split("\n"), *f"hint: {hint}".split("\n"))

@@ -1,0 +1,78 @@
+"""Where text goes: results to stdout, a pager or a file, and notes to stderr."""
+
+import io
+import os
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import TextIO
+
+from gitfault.output.text import printable
+
+
+def prepare() -> None:
+    """Let no character stop the output, whatever the streams' encoding is."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+
+
+def emit(text: str, output: Path | None = None, *, for_people: bool = True) -> None:
+    """Write a result. Files and what programs read are UTF-8, and long text on a terminal goes through git's pager."""
+    if output is not None and str(output) != "-":
+        output.write_bytes(text.encode(errors="backslashreplace"))
+    elif not for_people:
+        _write(sys.stdout, text.encode(errors="backslashreplace"))
+    else:
+        encoded = text.encode(sys.stdout.encoding, errors="backslashreplace")
+        if not (_overflows_terminal(text) and _page(encoded)):
+            _write(sys.stdout, encoded)
+
+
+def note(*lines: str) -> None:
+    """Write lines to stderr. Control characters in them are made visible."""
+    text = "".join(f"{printable(line)}\n" for line in lines)
+    emit_aside(text)
+
+
+def emit_aside(text: str) -> None:
+    """Write finished text to stderr."""
+    _write(sys.stderr, text.encode(sys.stderr.encoding, errors="backslashreplace"))
+
+
+def _write(stream: TextIO, encoded: bytes) -> None:
+    try:
+        stream.flush()
+        stream.buffer.write(encoded)
+        stream.buffer.flush()
+    except OSError as error:
+        # Python would flush the rest once more at exit, and complain.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        # A closed pipe means that the reader, such as `head`, has had enough.
+        if stream is sys.stdout and not isinstance(error, BrokenPipeError):
+            raise
+
+
+def _overflows_terminal(text: str) -> bool:
+    return sys.stdout.isatty() and text.count("\n") >= os.get_terminal_size().lines > 0
+
+
+def _page(encoded: bytes) -> bool:
+    """Show text in git's pager, and return whether there was one."""
+    import signal
+    import subprocess
+
+    from gitfault.git.pager import pager_command
+
+    command = pager_command()
+    if command is None:
+        return False
+    environment = {"LESS": "FRX", "LV": "-c", **os.environ}  # Git's own defaults
+    with (
+        suppress(BrokenPipeError),
+        subprocess.Popen(command, shell=True, stdin=subprocess.PIPE, env=environment) as pager,
+    ):
+        # Ctrl-C now belongs to the pager. Leaving before it would garble the terminal.
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        pager.communicate(encoded)
+    return pager.returncode != 127  # The shell's "command not found"

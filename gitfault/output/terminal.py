@@ -1,0 +1,110 @@
+"""What a terminal can show, and rows laid out for it. Rich's tables would take seconds over a long list."""
+
+import os
+import posixpath
+import shutil
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import TextIO
+
+from gitfault.output.text import printable
+
+GAP = "  "
+
+
+@dataclass(frozen=True, slots=True)
+class Terminal:
+    """The default is a pipe or a file, read from the repository's root."""
+
+    width: int | None = None
+    colour: bool = False
+    folder: str = ""  # The current folder, from the root
+
+    @classmethod
+    def of(cls, stream: TextIO, folder: str) -> "Terminal":
+        if not stream.isatty():
+            return cls(folder=folder)
+        colour = not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+        size = os.get_terminal_size(stream.fileno())
+        return cls(shutil.get_terminal_size((size.columns or 80, size.lines)).columns, colour, folder)
+
+    def paint(self, text: str, style: str = "") -> str:
+        """Return text that is safe to print, in one of Rich's styles."""
+        text = printable(text)
+        if not (self.colour and style):
+            return text
+        from rich.style import Style
+
+        return Style.parse(style).render(text)
+
+    def path(self, path: str) -> str:
+        """Return a path as it is typed in the current folder."""
+        return _relative(path, self.folder) if self.folder else path
+
+    def place(self, path: str, line: int) -> str:
+        return f"{self.path(path)}:{line}"
+
+    def wrap(self, text: str, indent: int = 0) -> list[str]:
+        """Break text at spaces to fit beside an indent. A word, such as a path, is never broken."""
+        first, *words = printable(text).split(" ")
+        if self.width is None:
+            return [printable(text)]
+        lines = [first]
+        for word in words:
+            if indent + cells(lines[-1]) + 1 + cells(word) > self.width:
+                lines.append(word)
+            else:
+                lines[-1] += f" {word}"
+        return lines
+
+    def paragraph(self, text: str, style: str = "", indent: int = 0) -> list[str]:
+        return [" " * indent + self.paint(line, style) for line in self.wrap(text, indent)]
+
+    def table(self, columns: Sequence["Column"], rows: Iterable[Sequence[str]]) -> list[list[str]]:
+        """Return the lines of each row, after those of the heading if the columns have titles.
+
+        The last column wraps if it is aligned to the left.
+        """
+        heading = [[column.title for column in columns]] if any(column.title for column in columns) else []
+        texts = heading + [[printable(cell) for cell in row] for row in rows]
+        widths = [max(map(cells, column)) for column in zip(*texts, strict=True)]
+        styles = [column.style for column in columns]
+        return [
+            self._row(row, columns, widths, ["bold"] * len(columns) if heading and not number else styles)
+            for number, row in enumerate(texts)
+        ]
+
+    def _row(self, row: list[str], columns: Sequence["Column"], widths: list[int], styles: list[str]) -> list[str]:
+        indent = sum(widths[:-1]) + len(GAP) * (len(widths) - 1)
+        last, *overflow = [row[-1]] if columns[-1].right else self.wrap(row[-1], indent)
+        parts = []
+        for text, column, width, style in zip([*row[:-1], last], columns, widths, styles, strict=True):
+            padding, painted = " " * (width - cells(text)), self.paint(text, style)
+            parts.append(padding + painted if column.right else painted + padding)
+        return [GAP.join(parts).rstrip(), *(" " * indent + self.paint(line, styles[-1]) for line in overflow)]
+
+
+@dataclass(frozen=True, slots=True)
+class Column:
+    title: str = ""
+    style: str = ""
+    right: bool = False
+
+
+def cells(text: str) -> int:
+    """Return how many columns printable text takes."""
+    if text.isascii():
+        return len(text)
+    from rich.cells import cell_len
+
+    return cell_len(text)
+
+
+def page(lines: Iterable[str]) -> str:
+    return "".join(f"{line}\n" for line in lines)
+
+
+@lru_cache(maxsize=4096)
+def _relative(path: str, folder: str) -> str:
+    return posixpath.relpath(f"/{path}", f"/{folder}")
