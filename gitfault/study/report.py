@@ -1,0 +1,56 @@
+"""What a study hands back: tables and charts as plain values. This module needs no extra."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+Cell = str | int | float | bool | None
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    name: str  # of its CSV file
+    title: str
+    columns: tuple[str, ...]
+    rows: list[tuple[Cell, ...]]
+    note: str = ""
+    headline: bool = True  # The terminal shows only these.
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    label: str
+    x: list[float]
+    y: list[float]
+    band: tuple[list[float], list[float]] | None = None  # below and above
+
+
+@dataclass(frozen=True, slots=True)
+class Chart:
+    name: str
+    title: str
+    x_label: str
+    y_label: str
+    lines: list[Line]
+
+
+@dataclass(frozen=True, slots=True)
+class StudyReport:
+    title: str
+    findings: list[str]
+    tables: list[Table]
+    charts: list[Chart]
+    notes: list[str]  # the settings, and what was left out
+
+    def table(self, name: str) -> Table:
+        return {table.name: table for table in self.tables}[name]
+
+
+def defined(value: float) -> float | None:
+    return None if math.isnan(value) else float(value)
+
+
+def mean(values: Iterable[float]) -> float:
+    """Return the mean of the values that are defined, or NaN."""
+    known = [value for value in values if not math.isnan(value)]
+    return math.fsum(known) / len(known) if known else math.nan
