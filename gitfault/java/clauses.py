@@ -1,0 +1,99 @@
+"""Code as a list of clauses: a declaration, a statement without those nested in it, an `else`, a `case`.
+
+Neither layout nor comments show in a clause, so history that is kept by clause looks past both.
+"""
+
+import re
+from array import array
+from collections.abc import Iterable
+from itertools import pairwise
+from zlib import crc32
+
+from tree_sitter import Node
+
+_SPACE = b" \t\r\n\f"
+_ONE_CLAUSE_A_LINE = bytes.maketrans(b"\t\r\n\f{}\0", b"    \n\n\n")
+# Inside a literal these are content, so they get stand-ins. A text block's indentation is layout.
+_LITERAL = bytes.maketrans(b" \t{}", b"\1\2\3\4")
+_TEXT_BLOCK = bytes.maketrans(b"{}", b"\3\4")
+
+_CONDITION = re.compile(rb"(?:if|while|for|switch) *\(")
+_WORDS = re.compile(rb"([\w$\x80-\xff]+)")
+_NOT_PUNCTUATION = bytes(byte for byte in range(256) if _WORDS.match(bytes([byte]))) + b" "
+_NOT_TYPES = frozenset(b"return new throw case else instanceof assert yield extends implements throws do".split())
+_KEYWORDS = _NOT_TYPES | frozenset(
+    b"public protected private static final abstract synchronized volatile transient native default "
+    b"void boolean byte short int long char float double var true false null".split()
+)
+_TYPE_OPENERS = frozenset(b"class interface enum record".split())
+
+Substitution = tuple[bytes, bytes]
+
+
+def without_comments(text: bytes, origin: int, comments: Iterable[Node], literals: Iterable[Node]) -> bytearray:
+    """Blank the comments and shield the literals of `text`, which starts at byte `origin` of the nodes' source."""
+    code = bytearray(text)
+    for comment in comments:
+        start, end = comment.byte_range
+        code[start - origin : end - origin] = b" " * (end - start)
+    for literal in literals:
+        start, end = literal.byte_range
+        content = text[start - origin : end - origin]
+        code[start - origin : end - origin] = content.translate(_TEXT_BLOCK if b"\n" in content else _LITERAL)
+    return code
+
+
+def squeezed(code: bytes) -> bytes:
+    return code.translate(None, _SPACE)
+
+
+def cut(code: bytearray, starts: Iterable[int]) -> bytes:
+    """Return the clauses, one a line. They begin at `starts` and after each brace."""
+    pieces = [code[start:end] for start, end in pairwise([0, *sorted(starts), len(code)])]
+    lines = b"\0".join(pieces).translate(_ONE_CLAUSE_A_LINE).replace(b"final ", b"").split(b"\n")
+    return b"\n".join([clause for line in lines if (clause := line.strip(b" );,"))])
+
+
+def fingerprints(clauses: bytes) -> bytes:
+    """Return four bytes for each clause."""
+    return array("I", map(crc32, clauses.replace(b" ", b"").split(b"\n"))).tobytes() if clauses else b""
+
+
+def is_condition(clause: bytes) -> bool:
+    return bool(_CONDITION.match(clause))
+
+
+def is_else(clause: bytes) -> bool:
+    return clause == b"else"
+
+
+def words_of(clauses: bytes) -> list[bytes]:
+    return _WORDS.findall(clauses)
+
+
+def punctuation(clause: bytes) -> bytes:
+    return clause.translate(None, _NOT_PUNCTUATION)
+
+
+def substitutions(old: bytes, new: bytes) -> tuple[set[Substitution], set[Substitution]]:
+    """Return the words that turn one clause into the other, and those of them that the clause declares."""
+    before, after = _WORDS.split(old), _WORDS.split(new)
+    swapped: set[Substitution] = set()
+    declared: set[Substitution] = set()
+    if len(before) == len(after):
+        for at in range(1, len(before), 2):
+            if before[at] != after[at]:
+                swapped.add((before[at], after[at]))
+                if _declares(before, at) and after[at] not in _KEYWORDS:
+                    declared.add((before[at], after[at]))
+    return swapped, declared
+
+
+def _declares(parts: list[bytes], at: int) -> bool:
+    if at < 3 or parts[at] in _KEYWORDS or parts[at][:1].isdigit():
+        return False
+    previous, gap, following = parts[at - 2], parts[at - 1], parts[at + 1].strip()
+    if previous in _TYPE_OPENERS:
+        return True
+    after_type = previous not in _NOT_TYPES if gap.isspace() else gap[:1] in b">[." and gap.rstrip()[-1:] in b">]"
+    return after_type and (following[:1] in b"=,:()" if following else at + 2 == len(parts))

@@ -1,0 +1,224 @@
+"""Reads one method: its name, its clauses and its measures."""
+
+import re
+from array import array
+from hashlib import blake2b
+from typing import NamedTuple
+from zlib import crc32
+
+from tree_sitter import Node, Query, QueryCursor
+
+from gitfault.java import clauses
+from gitfault.java.syntax import JAVA, text_of
+
+# Counted as text, in the code without its comments and white space.
+_CONTENT = {
+    "null_tests": b"=null",
+    "null_returns": b"returnnull",
+    "returns": b"return",
+    "throws": b"thrownew",
+    "creations": b"new",
+    "type_tests": b"instanceof",
+    "indexings": b"[",
+    "minuses": b"-",
+    "pluses": b"+",
+    "comparisons": b"<",
+    "equalities": b"==",
+    "negations": b"!",
+    "assignments": b"=",
+    "lambdas": b"->",
+    "locks": b"synchronized",
+    "field_uses": b"this.",
+    "super_calls": b"super",
+    "overrides": b"@Override",
+    "deprecations": b"@Deprecated",
+    "chained_calls": b").",
+}
+MEASURES = (
+    "statements",
+    "local_variables",
+    "parameters",
+    "lines",
+    "comment_lines",
+    "complexity",
+    "paths",
+    "nesting",
+    "loops",
+    "catches",
+    "cases",
+    "elses",
+    "logic",
+    "call_sites",
+    "literals",
+    "characters",
+    "visibility",
+    "is_static",
+    "is_constructor",
+    "is_void",
+    "doubts",
+    *_CONTENT,
+)
+MAX_MEASURE = 2**31 - 1  # The count of paths grows exponentially.
+
+_PARTS = Query(
+    JAVA,
+    """
+    [(expression_statement) (local_variable_declaration) (return_statement) (throw_statement) (break_statement)
+     (continue_statement) (assert_statement) (yield_statement) (explicit_constructor_invocation)] @simple
+    (if_statement) @if
+    [(for_statement) (enhanced_for_statement) (while_statement) (do_statement)] @loop
+    (switch_expression) @switch
+    [(try_statement) (try_with_resources_statement) (synchronized_statement)] @guard
+    "else" @else
+    (catch_clause) @catch
+    (switch_label) @case
+    (finally_clause) @finally
+    ["&&" "||" (ternary_expression)] @logic
+    (variable_declarator) @variable
+    (method_invocation) @call
+    (object_creation_expression) @creation
+    [(line_comment) (block_comment)] @comment
+    [(string_literal) (character_literal)] @literal
+    """,
+)
+_CURSOR = QueryCursor(_PARTS)
+_NAME, _ARGUMENTS, _TYPE = (JAVA.field_id_for_name(field) or 0 for field in ("name", "arguments", "type"))
+_DOUBT = re.compile(rb"TODO|FIXME|XXX|[Hh]ack|[Ww]orkaround")
+_NOT_ERASED_TYPE = re.compile(r"/\*.*?\*/|//.*|@[\w.]+(?:\([^)]*\))?|\bfinal\b|\b[a-z][\w$]*\.(?=\w)", re.DOTALL)
+
+
+class Method(NamedTuple):
+    """An outermost method or constructor with a body, or under an empty signature all the rest of a file."""
+
+    owner: str  # the qualified class
+    signature: str
+    digest: int  # of the code, without comments and layout
+    clauses: bytes
+    fingerprints: bytes
+    measures: tuple[int, ...]  # as in MEASURES
+    callees: bytes  # a `call_key` of four bytes for each distinct call
+
+
+def name_of(signature: str) -> str:
+    return signature.partition("(")[0]
+
+
+def call_key(name: bytes, arity: int) -> int:
+    """Calls are joined to methods by name and arity. The arity is in the low bits, so a name can stand alone."""
+    return crc32(name) & ~15 | min(arity, 15)
+
+
+def digest_of(code: bytes) -> int:
+    return int.from_bytes(blake2b(code, digest_size=8).digest())
+
+
+def read_method(node: Node, owner: str) -> Method | None:
+    body, name = node.child_by_field_name("body"), node.child_by_field_name("name")
+    if not body or not name:
+        return None
+    text, origin = node.text or b"", node.start_byte
+    parts = _CURSOR.captures(node)
+    comments, literals = parts.get("comment", ()), parts.get("literal", ())
+    code = clauses.without_comments(text, origin, comments, literals)
+    compact = clauses.squeezed(bytes(code))
+
+    # An annotation's braces must not split the declaration.
+    header = code[: body.start_byte - origin] = code[: body.start_byte - origin].replace(b"{", b"(").replace(b"}", b")")
+    controls = [(*part.byte_range, kind) for kind in ("if", "loop", "switch", "guard") for part in parts.get(kind, ())]
+    arms = [(part.start_byte, 0, kind) for kind in ("else", "catch", "case") for part in parts.get(kind, ())]
+    starts = [part.start_byte - origin for kind in ("simple", "finally") for part in parts.get(kind, ())]
+    lines = clauses.cut(code, starts + [start - origin for start, _, _ in controls + arms])
+
+    types = _parameter_types(node)
+    paths, nesting = _paths_and_nesting(sorted(controls + arms), code, origin) if controls else (1, 0)
+    count = {kind: len(found) for kind, found in parts.items()}.get
+    cases = sum(code.startswith(b"case", start - origin) for start, _, kind in arms if kind == "case")
+    comment_texts = [comment.text or b"" for comment in comments]
+    modifiers = header[: name.start_byte - origin].split()
+    measures = (
+        count("simple", 0) + len(controls) + 1,
+        count("variable", 0),
+        len(types),
+        text.count(b"\n") + 1,
+        sum(comment.count(b"\n") + 1 for comment in comment_texts),
+        1 + count("if", 0) + count("loop", 0) + count("catch", 0) + cases + count("logic", 0),
+        paths,
+        nesting,
+        count("loop", 0),
+        count("catch", 0),
+        cases,
+        count("else", 0),
+        count("logic", 0),
+        count("call", 0),
+        len(literals),
+        len(compact),
+        3 if b"public" in modifiers else 2 if b"protected" in modifiers else 0 if b"private" in modifiers else 1,
+        b"static" in modifiers,
+        node.type != "method_declaration",
+        b"void" in modifiers,
+        sum(1 for comment in comment_texts if _DOUBT.search(comment)),
+        *map(compact.count, _CONTENT.values()),
+    )
+    signature = f"{text_of(name)}({', '.join(types)})"
+    return Method(owner, signature, digest_of(compact), lines, clauses.fingerprints(lines), measures, _callees(parts))
+
+
+def _parameter_types(method: Node) -> list[str]:
+    declaring = method
+    if method.type == "compact_constructor_declaration" and method.parent and method.parent.parent:
+        declaring = method.parent.parent  # It takes its record's components.
+    parameters = declaring.child_by_field_name("parameters")
+    types = []
+    for parameter in parameters.named_children if parameters else ():
+        if parameter.type == "formal_parameter":
+            written = text_of(parameter.child_by_field_id(_TYPE)) + text_of(parameter.child_by_field_name("dimensions"))
+        elif parameter.type == "spread_parameter":
+            written = text_of(parameter).partition("...")[0] + "..."
+        else:
+            continue
+        types.append(written if written.isidentifier() else _erased(written))
+    return types
+
+
+def _erased(written: str) -> str:
+    """Return a type as an overload knows it: without type arguments, annotations or package."""
+    if "<" in written:
+        written = written[: written.index("<")] + written[written.rfind(">") + 1 :]
+    return "".join(_NOT_ERASED_TYPE.sub("", written).split())
+
+
+def _callees(parts: dict[str, list[Node]]) -> bytes:
+    keys = set()
+    for kind, field in (("call", _NAME), ("creation", _TYPE)):
+        for call in parts.get(kind, ()):
+            name, arguments = call.child_by_field_id(field), call.child_by_field_id(_ARGUMENTS)
+            if name and arguments:
+                written = name.text or b""
+                simple = written if kind == "call" else written.partition(b"<")[0].rpartition(b".")[2]
+                # Each argument but the last has its comma, and comments are children too.
+                arity = arguments.child_count - arguments.named_child_count - 1 if arguments.named_child_count else 0
+                keys.add(call_key(simple, max(arity, 0)))
+    return array("I", sorted(keys)).tobytes()
+
+
+def _paths_and_nesting(events: list[tuple[int, int, str]], code: bytearray, origin: int) -> tuple[int, int]:
+    """Count acyclic paths: statements in sequence multiply, and a branch's arms add. `else if` does not nest."""
+    # Each open structure: its end, the paths of its closed arms, those of its open arm, its depth.
+    stack = [[len(code) + origin + 2, 0, 1, 0]]
+    deepest, else_end = 0, -1
+    for start, end, kind in [*events, (len(code) + origin + 1, 0, "end")]:
+        while stack[-1][0] <= start:
+            _, closed, current, _ = stack.pop()
+            stack[-1][2] = min(stack[-1][2] * max(closed + current, 1), MAX_MEASURE)
+        top = stack[-1]
+        if end:
+            continues = kind == "if" and else_end > 0 and code[else_end - origin : start - origin].isspace()
+            depth = top[3] + (not continues)
+            deepest = max(deepest, depth)
+            # An `if`, a loop and a switch can be passed by. A switch has no arm before its first label.
+            stack.append([end, int(kind != "guard"), int(kind != "switch"), depth])
+        elif kind != "end":
+            leaves_no_way_past = kind == "else" or code.startswith(b"default", start - origin)
+            top[1:3] = top[1] + top[2] - leaves_no_way_past, 1
+        else_end = start + len("else") if kind == "else" else -1
+    return stack[0][2], deepest
