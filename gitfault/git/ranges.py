@@ -1,0 +1,65 @@
+"""Turns a range, or a push, into the commit that it ends in and those that it stands on."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from gitfault.errors import InputError, UsageError
+from gitfault.git.repository import Repository, as_lines, decode
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """The commits that `tip` reaches and `bases` do not."""
+
+    tip: str
+    # The newest first, and none an ancestor of another. There are several after a merge, and none at a root.
+    bases: tuple[str, ...]
+
+    @property
+    def is_empty(self) -> bool:
+        return self.bases == (self.tip,)
+
+
+def read_range(repo: Repository, typed: str, *, head: str = "HEAD") -> Change:
+    """Read `A..B`, `A...B`, `B^!` or a lone `A`, which means `A..`. An end that is left out is `head`.
+
+    Three dots mean what they do in a pull request: B's side alone.
+    """
+    if not typed.strip():
+        raise UsageError("the range is empty", hint="Name one, such as main.. or origin/main...topic")
+    if typed.endswith(("^!", "^-")):
+        tip = repo.commit(typed[:-2])
+        parents = repo.text("rev-parse", f"{tip}^@").split()
+        return _change(repo, tip, parents if typed.endswith("!") else parents[:1])
+    start, _, end = typed.partition("..." if "..." in typed else "..")
+    base, tip = repo.commit(start or head), repo.commit(end or head)
+    change = _change(repo, tip, [base])
+    if not change.bases:
+        raise InputError(
+            f"the two ends of {typed!r} have no commit in common",
+            hint="Name the branch that this one started from. A shallow clone needs: git fetch --unshallow",
+        )
+    return change
+
+
+def unpushed(repo: Repository, tip: str, also_known: Iterable[str] = ()) -> Change:
+    """Return the commits up to `tip` that are on no remote-tracking branch."""
+    return _change(repo, tip, also_known, "--not", "--remotes")
+
+
+def changed_paths(repo: Repository, change: Change, pathspec: str) -> list[str]:
+    """List the files that differ from the newest base. Whatever the change touches is in one of them."""
+    if not change.bases:
+        return []
+    options = ("-r", "-z", "--name-only", "--no-renames", "--diff-filter=d")
+    return repo.text("diff-tree", *options, change.bases[0], change.tip, "--", pathspec).split("\0")[:-1]
+
+
+def _change(repo: Repository, tip: str, known: Iterable[str], *more_known: str) -> Change:
+    revisions = as_lines([tip, *(f"^{commit}" for commit in known)])
+    listed = repo.text("rev-list", "--boundary", "--ignore-missing", "--stdin", *more_known, stdin=revisions).split()
+    bases = [commit[1:] for commit in listed if commit.startswith("-")] if listed else [tip]
+    if len(bases) > 1:
+        independent = decode(repo.run("merge-base", "--independent", *bases)).split()
+        bases = repo.text("rev-list", "--no-walk=sorted", *independent).split()
+    return Change(tip, tuple(bases))

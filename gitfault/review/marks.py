@@ -1,0 +1,146 @@
+"""Reviewed marks: which version of which method somebody has read. They are users' data, kept as sorted text."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from gitfault.cache import Cache
+from gitfault.errors import InputError
+from gitfault.git.objects import Absent, read_files
+from gitfault.git.repository import Repository, encode
+from gitfault.git.worktree import read_working_file
+from gitfault.review.method import Method
+
+MARKS_FILE = ".gitfault/reviewed"
+VERSION = 1
+
+_HEADER = f"# gitfault reviewed marks, version {VERSION}"
+_ANY_HEADER = re.compile(r"#\s*gitfault reviewed marks,? version (\d{1,9})", re.IGNORECASE)
+_CONFLICT = re.compile(r"([<=>|])\1{6}")
+_HEX = re.compile(r"[0-9a-fA-F]{8,64}")
+_LOCK_SECONDS = 30
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class Mark:
+    target: str
+    id: str
+    digest: str
+
+    @classmethod
+    def of(cls, method: Method) -> "Mark":
+        return cls(" ".join(method.target.split()), method.id, method.digest)
+
+    def names(self, method: Method) -> bool:
+        """The id follows a move. The name follows a rebase, which gives a new method another id."""
+        return self.id == method.id or self.target == method.target
+
+
+class Marks:
+    def __init__(self, marks: Iterable[Mark] = ()) -> None:
+        self.all = frozenset(marks)
+        self._by_digest: dict[str, list[Mark]] = {}
+        for mark in self.all:
+            self._by_digest.setdefault(mark.digest, []).append(mark)
+
+    def cover(self, method: Method) -> bool:
+        """Return whether the method has been read as it now stands."""
+        return any(mark.names(method) for mark in self._by_digest.get(method.digest, ()))
+
+
+def parse(content: bytes, source: str = MARKS_FILE) -> set[Mark]:
+    marks = set()
+    for number, raw in enumerate(content.decode("utf-8-sig", errors="surrogateescape").splitlines(), 1):
+        line, place = raw.strip(), f"{source}:{number}"
+        if (header := _ANY_HEADER.match(line)) and int(header[1]) != VERSION:
+            raise InputError(f"{place}: these marks are of version {header[1]}", hint="Upgrade gitfault to read them.")
+        if _CONFLICT.match(line):
+            raise InputError(
+                f"{place}: there is a conflict marker",
+                hint="Delete the lines of <<<<<<<, ======= and >>>>>>>. It is safe to keep the marks of both sides.",
+            )
+        if line and not _is_comment(line):
+            marks.add(_parse_mark(line, place))
+    return marks
+
+
+def _is_comment(line: str) -> bool:
+    # A method outside any class has a target that starts with the same sign.
+    return line.startswith("#") and not re.fullmatch(r"#[\w$]+\(.*\)\s+\w+\s+\w+", line)
+
+
+def _parse_mark(line: str, place: str) -> Mark:
+    *target, method_id, digest = ["", *line.split()]
+    if not (any(target) and _HEX.fullmatch(method_id) and _HEX.fullmatch(digest)):
+        raise InputError(
+            f"{place}: {line[:80]!r} is not a mark",
+            hint="Each line holds a method, its id and its digest. Delete it, and use: git fault reviewed TARGET",
+        )
+    return Mark(" ".join(target).strip(), method_id.lower(), digest.lower())
+
+
+def committed_marks(repo: Repository, commit: str) -> set[Mark]:
+    return parse(read_files(repo, commit, MARKS_FILE).get(MARKS_FILE, b""), f"{commit[:10]}:{MARKS_FILE}")
+
+
+def current_marks(repo: Repository) -> set[Mark]:
+    """Read the working tree's marks, or in a bare clone those of HEAD."""
+    return committed_marks(repo, repo.commit("HEAD")) if repo.bare else parse(_working_content(repo))
+
+
+def edit_marks(repo: Repository, edit: Callable[[set[Mark]], set[Mark]]) -> None:
+    """Replace the marks by what `edit` makes of them. Other writers wait, and readers see the old or the new."""
+    from filelock import FileLock, Timeout
+
+    file = _writable_file(repo)
+    try:
+        with FileLock(Cache.of(repo).folder / "reviewed.lock", timeout=_LOCK_SECONDS):
+            content = _working_content(repo)
+            before = parse(content)
+            if (after := edit(before)) != before:
+                _replace(file, _render(after, _remarks(content)))
+    except Timeout as error:
+        raise InputError(f"another command is writing {MARKS_FILE}", hint="Try again when it has ended.") from error
+
+
+def _working_content(repo: Repository) -> bytes:
+    content = read_working_file(repo, MARKS_FILE)
+    if isinstance(content, Absent):
+        raise InputError(f"{MARKS_FILE} is {content.value}", hint="Delete the marks that have lapsed, or the file.")
+    return content or b""
+
+
+def _writable_file(repo: Repository) -> Path:
+    if repo.bare:
+        raise InputError("a bare clone has no place for marks", hint="Mark methods in a clone with a working tree.")
+    file = repo.root / MARKS_FILE
+    for path, is_right_kind in ((file.parent, Path.is_dir), (file, Path.is_file)):
+        if path.is_symlink() or (path.exists() and not is_right_kind(path)):
+            raise InputError(
+                f"{path.relative_to(repo.root).as_posix()} is a link or of the wrong kind, so no mark is written",
+                hint="Remove it, then mark again.",
+            )
+    return file
+
+
+def _remarks(content: bytes) -> list[str]:
+    lines = map(str.strip, content.decode("utf-8-sig", errors="surrogateescape").splitlines())
+    return [line for line in lines if _is_comment(line) and not _ANY_HEADER.match(line)]
+
+
+def _render(marks: set[Mark], remarks: list[str]) -> bytes:
+    lines = [_HEADER, *remarks, *(f"{mark.target} {mark.id} {mark.digest}" for mark in sorted(marks))]
+    return encode("".join(f"{line}\n" for line in lines))
+
+
+def _replace(file: Path, content: bytes) -> None:
+    file.parent.mkdir(exist_ok=True)
+    aside = file.with_suffix(".new")
+    aside.unlink(missing_ok=True)  # left by a killed run, or a committed link
+    try:
+        with aside.open("xb") as stream:
+            stream.write(content)
+        aside.replace(file)
+    finally:
+        aside.unlink(missing_ok=True)

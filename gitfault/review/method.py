@@ -1,0 +1,39 @@
+"""A method as it stands in one version of the code."""
+
+from typing import NamedTuple
+
+
+class Method(NamedTuple):
+    id: str  # the same through renames and moves
+    path: str
+    class_name: str  # with its package
+    signature: str
+    start_line: int
+    end_line: int
+    statements: int
+    digest: str  # of the code, without comments and layout
+
+    @property
+    def name(self) -> str:
+        return self.signature.partition("(")[0]
+
+    @property
+    def target(self) -> str:
+        """The full name, in a form that commands take."""
+        return f"{self.class_name}#{self.signature}"
+
+    @property
+    def package(self) -> str:
+        parts = self.class_name.split(".")
+        file_class = self.path.rpartition("/")[2].partition(".")[0]
+        if file_class in parts:
+            return ".".join(parts[: parts.index(file_class)])
+        return ".".join(parts[: next((i for i, part in enumerate(parts) if part[:1].isupper()), -1)])
+
+    @property
+    def short_class(self) -> str:
+        return self.class_name.removeprefix(self.package).removeprefix(".")
+
+    @property
+    def short_name(self) -> str:
+        return f"{self.short_class}.{self.name}".removeprefix(".")

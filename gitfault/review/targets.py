@@ -1,0 +1,140 @@
+"""Finds the methods that a TARGET names."""
+
+import os
+import re
+import shlex
+from collections import Counter
+from collections.abc import Callable, Sequence
+from difflib import get_close_matches
+from pathlib import Path
+
+from gitfault.errors import InputError, UsageError
+from gitfault.git.repository import Repository
+from gitfault.review.method import Method
+
+_PLACE = re.compile(r"(?P<path>.+?):(?P<line>\d{1,9})(?::\d+)?:?", re.DOTALL)
+# As in "at app//shop.Cart$1.lambda$add$0(Cart.java:12) ~[shop.jar:1.0]"
+_FRAME = re.compile(
+    r"(?:at\s+)?(?:\S*/)?(?P<owner>[^\s/(]+)\.(?P<name>[^\s.(]+)\s?"
+    r"\((?:[^\s():]+\.java(?::(?P<line>\d{1,9}))?|Unknown Source(?::\d+)?|Native Method|SourceFile(?::\d+)?)\).*"
+)
+_NAME = re.compile(r"(?:(?P<owner>[^\s#(]*)(?:#|::|\.))?(?P<name>[^\s#(.:]+)\s*(?:\((?P<types>.*)\)(?P<twin>#\d+)?)?")
+_TYPE_NOISE = re.compile(r"@[\w.]+|\bfinal\b|[\w$]+[.$](?=\w)")
+_FORMS = "Name it as PATH:LINE, Class.method or 'pkg.Class#method(int, String)', or paste a stack frame."
+_MOST_LISTED = 30
+
+
+def find_one(target: str, methods: Sequence[Method], repo: Repository) -> Method:
+    """Return the one method that is meant. The error for several lists them as targets."""
+    found = _named_methods(target.strip(), methods, repo)
+    if len(found) == 1:
+        return found[0]
+    if whole := found or _members(target.strip(), methods, repo):
+        raise _ambiguous(target, whole, methods, repo)
+    raise _missing(target.strip(), methods, repo)
+
+
+def find_all(target: str, methods: Sequence[Method], repo: Repository) -> list[Method]:
+    """Return all the methods of a class or a file, or else the one that is meant."""
+    members = _members(target.strip(), methods, repo)
+    if len({method.path for method in members}) > 1:
+        files = "\n".join(f"  {shlex.quote(_typed_path(path, repo))}" for path in sorted({m.path for m in members}))
+        raise UsageError(f"{target!r} matches several classes:\n{files}", hint="Name one of these files.")
+    return members or [find_one(target, methods, repo)]
+
+
+def _named_methods(target: str, methods: Sequence[Method], repo: Repository) -> list[Method]:
+    if frame := _FRAME.fullmatch(target):
+        return _in_frame(frame["owner"], frame["name"], int(frame["line"] or 0), methods)
+    if place := _PLACE.fullmatch(target):
+        return _at_line(_in_file(place["path"], methods, repo), int(place["line"]))
+    if named := _NAME.fullmatch(target):
+        found = _of_class(named["owner"] or "", [method for method in methods if _is_called(method, named["name"])])
+        if named["types"] is None:
+            return found
+        written = f"({named['types']}){named['twin'] or ''}"
+        exact = [method for method in found if method.signature == method.name + written]
+        return exact or [method for method in found if _types(method.signature) == _types(written)]
+    return []
+
+
+def _members(target: str, methods: Sequence[Method], repo: Repository) -> list[Method]:
+    return _in_file(target, methods, repo) or (_of_class(target, methods) if target else [])
+
+
+def _in_frame(owner: str, name: str, line: int, methods: Sequence[Method]) -> list[Method]:
+    """Trust the name before the line, since the trace may come from another version of the code."""
+    outer, *anonymous = re.split(r"\$(?=\d)", owner, maxsplit=1)
+    name = name.split("$")[1] if name.startswith("lambda$") else name
+    if anonymous:  # Its methods belong to the method or field around it, which the frame does not name.
+        paths = {method.path for method in _of_class(outer, methods)}
+        return _at_line([method for method in methods if method.path in paths], line)
+    in_class = _of_class(outer, methods)
+    named = [method for method in in_class if _is_called(method, name)]
+    return _at_line(named, line) or named or (_at_line(in_class, line) if name == "null" else [])
+
+
+def _is_called(method: Method, name: str) -> bool:
+    if name in ("<init>", "new"):
+        name = method.class_name.rpartition(".")[2]
+    return method.signature.startswith(f"{name}(")
+
+
+def _of_class(owner: str, methods: Sequence[Method]) -> list[Method]:
+    if not owner:
+        return list(methods)
+    spellings = (owner, owner.replace("$", "."))
+    endings = tuple(f".{spelling}" for spelling in spellings)
+    exact = [method for method in methods if method.class_name in spellings]
+    return exact or [method for method in methods if method.class_name.endswith(endings)]
+
+
+def _in_file(typed: str, methods: Sequence[Method], repo: Repository) -> list[Method]:
+    """Read a path from the current folder, or failing that from the root, or as the end of one."""
+    if not typed or "\0" in typed:
+        return []
+    absolute = Path(os.path.normpath(repo.root / repo.prefix / typed))
+    inside = [file for file in (absolute, Path(os.path.realpath(absolute))) if file.is_relative_to(repo.root)]
+    paths = {file.relative_to(repo.root).as_posix() for file in inside}
+    readings: list[Callable[[str], bool]] = [paths.__contains__, typed.__eq__, lambda path: path.endswith(f"/{typed}")]
+    return next(filter(None, ([method for method in methods if fits(method.path)] for fits in readings)), [])
+
+
+def _at_line(methods: Sequence[Method], line: int) -> list[Method]:
+    return [method for method in methods if method.start_line <= line <= method.end_line]
+
+
+def _types(signature: str) -> list[str]:
+    """Reduce parameters to what tells overloads apart: no type arguments, packages or names."""
+    listed = signature[signature.index("(") + 1 : signature.rindex(")")]
+    while (shorter := re.sub(r"<[^<>]*>", "", listed)) != listed:
+        listed = shorter
+    parameters = _TYPE_NOISE.sub("", listed.replace("...", "[] ")).split(",")
+    return [re.split(r"[\s\[]", words)[0] + "[]" * words.count("[") for words in map(str.strip, parameters) if words]
+
+
+def _typed_path(path: str, repo: Repository) -> str:
+    return Path(os.path.relpath(repo.root / path, repo.root / repo.prefix)).as_posix()
+
+
+def _ambiguous(target: str, found: list[Method], methods: Sequence[Method], repo: Repository) -> UsageError:
+    uses = Counter(method.target for method in methods)
+    listed = sorted(found, key=lambda method: (method.path, method.start_line))[:_MOST_LISTED]
+    # Two modules may have a class of one name.
+    targets = [m.target if uses[m.target] == 1 else f"{_typed_path(m.path, repo)}:{m.start_line}" for m in listed]
+    more = [f"  and {len(found) - len(listed)} more"] if len(found) > len(listed) else []
+    lines = [f"{target!r} could mean:", *(f"  {shlex.quote(pasted)}" for pasted in targets), *more]
+    return UsageError("\n".join(lines), hint="Paste one of these in its place.")
+
+
+def _missing(target: str, methods: Sequence[Method], repo: Repository) -> InputError:
+    place = _PLACE.fullmatch(target)
+    if place and (in_file := _in_file(place["path"], methods, repo)):
+        near = min(in_file, key=lambda m: min(abs(line - int(place["line"])) for line in (m.start_line, m.end_line)))
+        hint = f"The nearest is {near.short_name}, at {_typed_path(near.path, repo)}:{near.start_line}"
+        return InputError(f"{target} is in no method", hint=hint)
+    initial = target[:1].lower()
+    names = {method.short_name for method in methods if method.short_name[:1].lower() == initial}
+    close = get_close_matches(target.partition("(")[0].replace("#", "."), names, n=1, cutoff=0.8)
+    hint = f"Did you mean {close[0]}?" if close else f"{_FORMS}\nTests, samples and generated code are not ranked."
+    return InputError(f"no production method matches {target!r}", hint=hint)
