@@ -1,7 +1,7 @@
 """Reads what is not committed: the working tree and the index."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,11 +19,11 @@ class Uncommitted:
     contents: dict[str, bytes | Absent]
 
 
-def working_tree(repo: Repository, head: str, pathspec: str, wanted: Callable[[str], bool]) -> Uncommitted:
+def working_tree(repo: Repository, head: str, pathspecs: Sequence[str], wanted: Callable[[str], bool]) -> Uncommitted:
     if repo.bare:
         return Uncommitted(head, (), {})
     options = ("--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=all")
-    paths = {row[3:] for row in repo.text("status", *options, "--", pathspec).split("\0") if row and wanted(row[3:])}
+    paths = {row[3:] for row in repo.text("status", *options, "--", *pathspecs).split("\0") if row and wanted(row[3:])}
     committed = {file.path: file.blob for file in tree_files(repo, head)} if paths else {}
     changes, contents = [], {}
     for path in sorted(paths):
@@ -36,9 +36,9 @@ def working_tree(repo: Repository, head: str, pathspec: str, wanted: Callable[[s
     return Uncommitted(head, tuple(changes), contents)
 
 
-def index(repo: Repository, head: str, pathspec: str, wanted: Callable[[str], bool]) -> Uncommitted:
+def index(repo: Repository, head: str, pathspecs: Sequence[str], wanted: Callable[[str], bool]) -> Uncommitted:
     options = ("--cached", "-z", "--raw", "--no-renames", "--no-abbrev", "--ita-invisible-in-index")
-    fields = iter(repo.text("diff-index", *options, head, "--", pathspec).split("\0"))
+    fields = iter(repo.text("diff-index", *options, head, "--", *pathspecs).split("\0"))
     changes = []
     for entry, path in zip(fields, fields, strict=False):
         old_mode, new_mode, old, new, status = entry[1:].split(" ")

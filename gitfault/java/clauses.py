@@ -63,10 +63,6 @@ def is_condition(clause: bytes) -> bool:
     return bool(_CONDITION.match(clause))
 
 
-def is_else(clause: bytes) -> bool:
-    return clause == b"else"
-
-
 def words_of(clauses: bytes) -> list[bytes]:
     return _WORDS.findall(clauses)
 

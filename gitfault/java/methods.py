@@ -4,61 +4,12 @@ import re
 from array import array
 from hashlib import blake2b
 from typing import NamedTuple
-from zlib import crc32
 
 from tree_sitter import Node, Query, QueryCursor
 
 from gitfault.java import clauses
+from gitfault.java.measures import CONTENT, MAX_MEASURE, call_key
 from gitfault.java.syntax import JAVA, text_of
-
-# Counted as text, in the code without its comments and white space.
-_CONTENT = {
-    "null_tests": b"=null",
-    "null_returns": b"returnnull",
-    "returns": b"return",
-    "throws": b"thrownew",
-    "creations": b"new",
-    "type_tests": b"instanceof",
-    "indexings": b"[",
-    "minuses": b"-",
-    "pluses": b"+",
-    "comparisons": b"<",
-    "equalities": b"==",
-    "negations": b"!",
-    "assignments": b"=",
-    "lambdas": b"->",
-    "locks": b"synchronized",
-    "field_uses": b"this.",
-    "super_calls": b"super",
-    "overrides": b"@Override",
-    "deprecations": b"@Deprecated",
-    "chained_calls": b").",
-}
-MEASURES = (
-    "statements",
-    "local_variables",
-    "parameters",
-    "lines",
-    "comment_lines",
-    "complexity",
-    "paths",
-    "nesting",
-    "loops",
-    "catches",
-    "cases",
-    "elses",
-    "logic",
-    "call_sites",
-    "literals",
-    "characters",
-    "visibility",
-    "is_static",
-    "is_constructor",
-    "is_void",
-    "doubts",
-    *_CONTENT,
-)
-MAX_MEASURE = 2**31 - 1  # The count of paths grows exponentially.
 
 _PARTS = Query(
     JAVA,
@@ -97,15 +48,6 @@ class Method(NamedTuple):
     fingerprints: bytes
     measures: tuple[int, ...]  # as in MEASURES
     callees: bytes  # a `call_key` of four bytes for each distinct call
-
-
-def name_of(signature: str) -> str:
-    return signature.partition("(")[0]
-
-
-def call_key(name: bytes, arity: int) -> int:
-    """Calls are joined to methods by name and arity. The arity is in the low bits, so a name can stand alone."""
-    return crc32(name) & ~15 | min(arity, 15)
 
 
 def digest_of(code: bytes) -> int:
@@ -157,7 +99,7 @@ def read_method(node: Node, owner: str) -> Method | None:
         node.type != "method_declaration",
         b"void" in modifiers,
         sum(1 for comment in comment_texts if _DOUBT.search(comment)),
-        *map(compact.count, _CONTENT.values()),
+        *map(compact.count, CONTENT.values()),
     )
     signature = f"{text_of(name)}({', '.join(types)})"
     return Method(owner, signature, digest_of(compact), lines, clauses.fingerprints(lines), measures, _callees(parts))

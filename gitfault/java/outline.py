@@ -7,7 +7,8 @@ from typing import NamedTuple
 from tree_sitter import Node, Query, QueryCursor
 
 from gitfault.java import clauses
-from gitfault.java.methods import MEASURES, Method, digest_of, read_method
+from gitfault.java.measures import MEASURES
+from gitfault.java.methods import Method, digest_of, read_method
 from gitfault.java.production import is_marked_generated
 from gitfault.java.syntax import JAVA, METHODS, TYPES, parse, repair, text_of
 
@@ -55,6 +56,7 @@ class Outline:
     methods: dict[Key, Method]  # with REST
     texts: dict[Key, tuple[bytes, bytes]]  # each method as written, and the comment above it
     generated: bool
+    size: int  # in bytes
 
     def lines(self) -> Iterator[tuple[Key, int, int]]:
         """Yield each method's first and last line, counted from 1."""
@@ -79,7 +81,7 @@ def read_outline(source: bytes, earlier: Outline | None = None) -> Outline:
         pieces = _Splitter(source, {}).split(root)
         if root.has_error and not any(piece.methods or piece.rest for piece in pieces) and b"class" not in source:
             raise UnreadableError("it can't be read as Java")
-    return _assemble(pieces, earlier)
+    return _assemble(pieces, earlier, len(source))
 
 
 def _read_changed(source: bytes, known: list[Piece]) -> list[Piece] | None:
@@ -220,7 +222,7 @@ def _within(owner: str, node: Node) -> str:
     return ".".join(filter(None, (owner, text_of(named.child_by_field_name("name")))))
 
 
-def _assemble(pieces: list[Piece], earlier: Outline | None) -> Outline:
+def _assemble(pieces: list[Piece], earlier: Outline | None, size: int) -> Outline:
     methods: dict[Key, Method] = {}
     texts: dict[Key, tuple[bytes, bytes]] = {}
     twins: dict[Key, int] = {}
@@ -242,4 +244,6 @@ def _assemble(pieces: list[Piece], earlier: Outline | None) -> Outline:
         digest = digest_of(rest.replace(b" ", b""))
         methods[REST] = Method(*REST, digest, rest, clauses.fingerprints(rest), _NO_MEASURES, b"")
     header = next((index for index, piece in enumerate(pieces) if piece.rest or piece.methods), len(pieces))
-    return Outline(pieces, methods, texts, is_marked_generated(b"".join(piece.text for piece in pieces[: header + 1])))
+    return Outline(
+        pieces, methods, texts, is_marked_generated(b"".join(piece.text for piece in pieces[: header + 1])), size
+    )

@@ -1,0 +1,159 @@
+"""Shows what the miner and the model really use: the fixes, their causes, and the history of a method."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from datetime import UTC, date, datetime
+
+import numpy as np
+
+from gitfault.api.project import Project, Source
+from gitfault.git.commits import messages
+from gitfault.history.faults import Mends
+from gitfault.history.fixes import THRESHOLD, Fix
+from gitfault.history.inventory import class_of
+from gitfault.history.log import life_of
+from gitfault.history.past import Past
+from gitfault.history.szz import Szz
+from gitfault.history.tables import Change, method_id
+from gitfault.java.measures import name_of
+
+_CHANGE_NAMES = {
+    Change.INTRODUCED: "introduced",
+    Change.BODY: "body",
+    Change.DECLARATION: "declaration",
+    Change.RENAMED: "renamed",
+    Change.MOVED: "moved",
+    Change.CLASS_MOVED: "class moved",
+    Change.LAYOUT: "comments or layout",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class CommitSummary:
+    commit: str
+    date: date
+    subject: str
+
+
+@dataclass(frozen=True, slots=True)
+class MethodName:
+    """A method as one commit left it."""
+
+    id: str
+    path: str
+    class_name: str
+    name: str
+    signature: str
+
+
+@dataclass(frozen=True, slots=True)
+class FixReport:
+    summary: CommitSummary
+    confidence: float
+    why: str
+    same_as: str | None
+    methods: tuple[MethodName, ...]
+    induced_by: tuple[CommitSummary, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class LogEntry:
+    summary: CommitSummary
+    method: MethodName
+    changes: tuple[str, ...]
+    is_fix: bool
+
+
+def list_fixes(project: Project, revision: str, only: Collection[str] | None = None) -> list[FixReport]:
+    """Every commit that is taken for a fix at `revision`, or those among `only`, newest first."""
+    past = project.past(revision)
+    moment, ids = past.moment, past.history.ids
+    fixes = [fix for fix in past.fixes.fixes(moment) if only is None or ids[fix.commit] in only]
+    fixes.sort(key=lambda fix: (moment.entered[fix.commit], moment.times[fix.commit], ids[fix.commit]), reverse=True)
+    return _report(past, fixes)
+
+
+def trace_fixes(project: Project, revisions: Sequence[str], at: str = "HEAD") -> list[FixReport]:
+    """Run SZZ on commits, whatever their messages say. One that `at` lacks is judged by its own past."""
+    commits = list(dict.fromkeys(project.resolve(revision).base for revision in revisions))
+    project.mine([project.resolve(at).base, *commits])
+    reports: dict[str, FixReport] = {}
+    for tip in (at, *commits):
+        if tip not in reports and len(reports) < len(commits):
+            past = project.past(tip)
+            rows = [
+                past.history.index[commit]
+                for commit in commits
+                if commit not in reports and commit in past.history.index
+            ]
+            fixes = [past.fixes.verdict(row, past.moment) for row in rows if past.moment.known[row]]
+            reports |= {report.summary.commit: report for report in _report(past, fixes)}
+    return [reports[commit] for commit in commits]
+
+
+def method_log(project: Project, source: Source, row: int, *, with_layout: bool = False) -> list[LogEntry]:
+    """The history of a row of `project.inventory(source)`, newest first."""
+    past = project.past(source)
+    events = life_of(past, int(past.methods(past.moment)[row]), with_layout=with_layout)
+    summaries = _summaries(past, [event.commit for event in events])
+    likelihoods = past.fixes.likelihoods(past.moment)
+    return [
+        LogEntry(
+            summaries[commit],
+            _name(past, version),
+            tuple(name for flag, name in _CHANGE_NAMES.items() if change & flag),
+            bool(likelihoods[commit] >= THRESHOLD and change & (Change.BODY | Change.DECLARATION)),
+        )
+        for commit, version, change in events
+    ]
+
+
+def past_fixes(project: Project, source: Source, rows: Sequence[int]) -> list[list[CommitSummary]]:
+    """For each row of `project.inventory(source)`, the fixes that mended it, newest first."""
+    past = project.past(source)
+    mends = Mends(past)
+    is_fix = past.fixes.likelihoods(past.moment)[mends.commits] >= THRESHOLD
+    methods = past.history.versions["method"][past.methods(past.moment)[np.asarray(rows, np.intp)]]
+    chosen = is_fix & np.isin(mends.methods, methods)
+    summaries = _summaries(past, mends.commits[chosen].tolist())
+    fixes: dict[int, list[CommitSummary]] = {}
+    for method, commit in zip(mends.methods[chosen].tolist(), mends.commits[chosen].tolist(), strict=True):
+        fixes.setdefault(method, []).append(summaries[commit])
+    return [
+        sorted(fixes.get(method, []), key=lambda fix: (fix.date, fix.commit), reverse=True)
+        for method in methods.tolist()
+    ]
+
+
+def _report(past: Past, fixes: Sequence[Fix]) -> list[FixReport]:
+    szz, reported = Szz(past), past.fixes.report_times()
+    inducers = [szz.inducers(fix.commit, int(reported[fix.commit])) for fix in fixes]
+    summaries = _summaries(past, [*(fix.commit for fix in fixes), *(commit for found in inducers for commit in found)])
+    return [
+        FixReport(
+            summaries[fix.commit],
+            round(fix.confidence, 3),
+            fix.why,
+            None if fix.same_as is None else past.history.ids[fix.same_as],
+            tuple(_name(past, version) for version in szz.mended(fix.commit).tolist()),
+            tuple(summaries[commit] for commit in found),
+        )
+        for fix, found in zip(fixes, inducers, strict=True)
+    ]
+
+
+def _summaries(past: Past, commits: Sequence[int]) -> dict[int, CommitSummary]:
+    ids, times = past.history.ids, past.moment.times
+    texts = messages(past.repo, {ids[commit] for commit in commits})
+    return {
+        commit: CommitSummary(
+            ids[commit], datetime.fromtimestamp(times[commit], UTC).date(), texts[ids[commit]].subject
+        )
+        for commit in commits
+    }
+
+
+def _name(past: Past, version: int) -> MethodName:
+    row, strings = past.history.versions[version], past.history.strings
+    path, signature = strings[row["path"]], strings[row["signature"]].partition("#")[0]
+    return MethodName(method_id(row["id"]), path, class_of(strings[row["owner"]], path), name_of(signature), signature)

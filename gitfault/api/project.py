@@ -1,0 +1,179 @@
+"""Wires the stages together for one repository. Each is imported and run only when a result needs it."""
+
+from collections.abc import Sequence
+from enum import Enum
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from gitfault.cache import Cache, fingerprint
+from gitfault.errors import InputError
+from gitfault.git import refs, worktree
+from gitfault.git.objects import Absent, TreeFile, read_files, tree_files
+from gitfault.git.repository import Repository
+from gitfault.git.worktree import Uncommitted
+from gitfault.history import conventions
+from gitfault.history.inventory import Inventory, unlocated_files
+from gitfault.history.moment import Moment
+from gitfault.history.past import Past
+from gitfault.history.releases import Release, one_for_each_base, release_tags
+from gitfault.history.scope import Scope
+from gitfault.history.store import HistoryStore
+from gitfault.history.tables import NONE, History
+from gitfault.java.production import SUFFIX
+from gitfault.progress import Progress, no_progress
+from gitfault.settings import SETTINGS_FILE, Settings, load_settings
+
+if TYPE_CHECKING:
+    from gitfault.history.mining.miner import Miner
+
+_MOST_MISSING = 0.01
+
+
+class Pending(Enum):
+    """What is not committed yet. In a bare clone both are HEAD."""
+
+    WORKING_TREE = "working tree"
+    INDEX = "index"
+
+
+Source = str | Pending  # a revision, or what is pending on top of HEAD
+
+
+class Project:
+    """It reads the repository once: open a new one to see later changes."""
+
+    def __init__(self, repo: Repository, settings: Settings, jobs: int | None, progress: Progress) -> None:
+        self.repo = repo
+        self.settings = settings
+        self.cache = Cache.of(repo)
+        self.scope = Scope(settings.include, settings.exclude)
+        self.jobs = jobs
+        self.progress = progress
+        self._resolved: dict[Source, Uncommitted] = {}
+        self._pasts: dict[Source, Past] = {}
+        self._trees: dict[str, list[TreeFile]] = {}
+
+    @classmethod
+    def open(
+        cls,
+        path: str | Path = ".",
+        *,
+        settings_at: str | None = None,
+        jobs: int | None = None,
+        allow_shallow: bool = False,
+        progress: Progress = no_progress,
+    ) -> "Project":
+        """The team's settings come from the working tree, or from the revision `settings_at`."""
+        repo = Repository.discover(Path(path))
+        if repo.shallow and not allow_shallow:
+            raise InputError(
+                "this is a shallow clone, and the ranking needs the whole history",
+                hint="Run `git fetch --unshallow`; in GitHub Actions set `fetch-depth: 0`. "
+                "To go on with less, pass --allow-shallow.",
+            )
+        return cls(repo, load_settings(repo, _team_settings(repo, settings_at)), jobs, progress)
+
+    def resolve(self, source: Source) -> Uncommitted:
+        """Return the commit that a source names or builds on, and how it differs from that."""
+        if source not in self._resolved:
+            if isinstance(source, str):
+                self._resolved[source] = Uncommitted(self.repo.commit(source), (), {})
+            else:
+                read = worktree.index if source is Pending.INDEX and not self.repo.bare else worktree.working_tree
+                pathspecs = (f"*{SUFFIX}", *conventions.PATHSPECS)
+                self._resolved[source] = read(self.repo, self.resolve("HEAD").base, pathspecs, self._matters)
+        return self._resolved[source]
+
+    def mine(self, commits: Sequence[str]) -> History:
+        """Bring the history up to these commits, given by their full ids."""
+        if unknown := [commit for commit in dict.fromkeys(commits) if commit not in self._store.history.index]:
+            self._miner.mine(unknown)
+        return self._store.history
+
+    def past(self, source: Source) -> Past:
+        if source not in self._pasts:
+            pending = self.resolve(source)
+            history = self.mine([pending.base])
+            commit = history.index[pending.base]
+            if any(self.scope.is_mined(change.path) for change in pending.changes):
+                commit, history = len(history.ids), self._miner.mine_uncommitted(pending)
+            moment = Moment.of(history, commit)
+            _refuse_partial_clone(moment)
+            read = conventions.Conventions.read(self.repo, self.files(pending.base), pending)
+            self._pasts[source] = Past(self.repo, self.settings, self.cache, read, moment)
+        return self._pasts[source]
+
+    def inventory(self, source: Source) -> Inventory:
+        """List the production methods with their places. For many moments, `locate` them all first."""
+        past = self.past(source)
+        if self.locate(past, [past.moment]):
+            past = self.past(source)
+        return Inventory.of(past, past.moment)
+
+    def locate(self, past: Past, moments: Sequence[Moment]) -> bool:
+        """Make sure that the lines of all methods at these moments are stored. If that took work, ask for `past` anew."""
+        if not (files := unlocated_files(past, moments)):
+            return False
+        self._miner.locate(files)
+        self._pasts.clear()
+        return True
+
+    def files(self, commit: str) -> list[TreeFile]:
+        if commit not in self._trees:
+            self._trees = {commit: tree_files(self.repo, commit)}
+        return self._trees[commit]
+
+    def release_tags(self, moment: Moment) -> list[Release]:
+        return release_tags(self.repo, moment, self.tags, self.settings.release_tags)
+
+    def releases(self, moment: Moment) -> list[Release]:
+        return one_for_each_base(self.release_tags(moment))
+
+    @cached_property
+    def tags(self) -> list[refs.Tag]:
+        return refs.tags(self.repo)
+
+    @cached_property
+    def history_key(self) -> str:
+        return fingerprint(refs.graph_overrides(self.repo), self.settings.include)
+
+    @cached_property
+    def _store(self) -> HistoryStore:
+        return HistoryStore(self.cache, self.history_key, self.repo)
+
+    @cached_property
+    def _miner(self) -> "Miner":
+        from gitfault.history.mining.miner import Miner
+
+        return Miner(self.repo, self._store, self.scope, self.jobs, self.progress)
+
+    def _matters(self, path: str) -> bool:
+        return self.scope.is_mined(path) or conventions.is_convention(path)
+
+
+def _team_settings(repo: Repository, revision: str | None) -> bytes | None:
+    if not revision and not repo.bare:
+        content = worktree.read_working_file(repo, SETTINGS_FILE)
+        if isinstance(content, Absent):
+            raise InputError(f"{SETTINGS_FILE} is {content.value}", hint="It should hold a few settings only.")
+        # A sparse checkout leaves the file out, yet it still holds the team's settings.
+        if content is not None or not repo.run("ls-files", "-t", "--", SETTINGS_FILE).startswith(b"S"):
+            return content
+    commit = repo.commit(revision) if revision else repo.find_commit("HEAD")
+    return read_files(repo, commit, SETTINGS_FILE).get(SETTINGS_FILE) if commit else None
+
+
+def _refuse_partial_clone(moment: Moment) -> None:
+    files = moment.history.files
+    if (files["skipped"] == NONE).all():
+        return
+    made = (files["made"] == files["commit"]) & (files["blob"] != NONE) & moment.known[files["commit"]]
+    missing = np.count_nonzero(made & (files["skipped"] == moment.history.string_index.get(Absent.MISSING.value, 0)))
+    if missing > _MOST_MISSING * made.sum():
+        raise InputError(
+            f"this partial clone lacks {missing:,} of its {made.sum():,} versions of Java files",
+            hint="Get them with `git fetch --refetch --no-filter`. gitfault itself never uses the network.",
+        )

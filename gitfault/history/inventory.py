@@ -1,0 +1,120 @@
+"""The production methods at a moment, with their names and places."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+import numpy as np
+
+from gitfault.history.moment import Moment
+from gitfault.history.past import Past
+from gitfault.history.tables import NONE, Mask, Rows, Table, method_id
+from gitfault.java.measures import MEASURES, name_of
+
+COLUMNS = np.dtype([
+    ("id", "<u8"), ("digest", "<u8"), ("path", "<i4"), ("owner", "<i4"), ("signature", "<i4"),
+    ("start_line", "<i4"), ("end_line", "<i4"), ("statements", "<i4"),
+])  # fmt: skip
+
+
+class Method(NamedTuple):
+    id: str
+    path: str
+    class_name: str  # qualified; a method of an anonymous class in a field or enum constant is under that name
+    name: str
+    signature: str
+    start_line: int
+    end_line: int
+    statements: int
+    digest: str  # of its code, without comments and layout
+
+
+@dataclass(frozen=True)
+class Inventory:
+    """Columns, since a large project has 100,000 methods. Text is a position in `strings`."""
+
+    table: Table
+    strings: Sequence[str]
+
+    @classmethod
+    def of(cls, past: Past, moment: Moment) -> "Inventory":
+        """Rows are in the order of `past.methods(moment)`."""
+        history, rows = past.history, past.methods(moment)
+        versions = history.versions.take(rows)
+        table = np.zeros(len(rows), COLUMNS)
+        table["id"], table["digest"] = _distinct(versions["id"]), versions["digest"]
+        table["statements"] = history.table("measures")[rows, MEASURES.index("statements")]
+        table["start_line"], table["end_line"] = _lines(moment, versions)
+        used, positions = np.unique([versions[text] for text in ("path", "owner", "signature")], return_inverse=True)
+        table["path"], table["owner"], table["signature"] = positions.reshape(3, -1)
+        return cls(table, history.texts(used))
+
+    def __len__(self) -> int:
+        return len(self.table)
+
+    def __getitem__(self, row: int) -> Method:
+        return next(self.methods([row]))
+
+    def methods(self, rows: Rows | Sequence[int] | None = None) -> Iterator[Method]:
+        strings = self.strings
+        chosen = self.table if rows is None else self.table.take(np.asarray(rows, np.intp))
+        for number, digest, path, owner, signature, *sizes in chosen.tolist():
+            shown = strings[signature].partition("#")[0]
+            class_name = class_of(strings[owner], strings[path])
+            yield Method(method_id(number), strings[path], class_name, name_of(shown), shown, *sizes, method_id(digest))  # type: ignore[call-arg]
+
+    def take(self, rows: Rows) -> "Inventory":
+        return Inventory(self.table.take(rows), self.strings)
+
+    @cached_property
+    def paths(self) -> list[str]:
+        return sorted(self.strings[position] for position in np.unique(self.table["path"]).tolist())
+
+    def in_files(self, paths: Iterable[str]) -> Mask:
+        wanted = set(paths)
+        return np.array([text in wanted for text in self.strings], bool)[self.table["path"]]
+
+
+def class_of(owner: str, path: str) -> str:
+    """A compact source file declares its class by its name alone."""
+    return owner or PurePosixPath(path).stem
+
+
+def unlocated_files(past: Past, moments: Iterable[Moment]) -> list[tuple[str, str]]:
+    """List the paths and blobs of the production files whose methods' lines are not stored."""
+    history = past.history
+    located = np.zeros(len(history.strings), bool)
+    located[history.table("lines")["blob"]] = True
+    lacking: dict[str, str] = {}
+    for moment in moments:
+        if not located[moment.live_files["blob"]].all():
+            files = past.production_files(moment)
+            files = files[(files["skipped"] == NONE) & ~located[files["blob"]]]
+            lacking |= zip(history.texts(files["blob"]), history.texts(files["path"]), strict=True)
+    return [(path, blob) for blob, path in lacking.items()]
+
+
+def _lines(moment: Moment, versions: Table) -> tuple[Table, Table]:
+    files, lines = moment.live_files, moment.history.table("lines")
+    lines = lines.take(np.flatnonzero(np.isin(lines["blob"], files["blob"])))
+    blobs = files["blob"][np.searchsorted(files["path"], versions["path"])]
+    known = zip(lines["blob"].tolist(), lines["owner"].tolist(), lines["signature"].tolist(), strict=True)
+    row_of = dict(zip(known, range(len(lines)), strict=True))
+    wanted = zip(blobs.tolist(), versions["owner"].tolist(), versions["signature"].tolist(), strict=True)
+    rows = np.fromiter(map(row_of.__getitem__, wanted), np.intp)
+    return lines["first"][rows], lines["last"][rows]
+
+
+def _distinct(ids: Table) -> Table:
+    """Two branches can carry one method to two places, and a merge keep both. The later path's id then counts up."""
+    if len(np.unique(ids)) == len(ids):
+        return ids
+    seen: Counter[int] = Counter()
+    distinct = []
+    for number in ids.tolist():
+        distinct.append(number ^ seen[number])
+        seen[number] += 1
+    return np.array(distinct, np.uint64)

@@ -1,0 +1,86 @@
+"""What differs between two versions of a method, clause by clause."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from gitfault.git.diff import Edit, edits
+from gitfault.java import clauses
+from gitfault.java.clauses import Substitution
+from gitfault.java.methods import Method
+
+# A shorter clause, like `return null`, turns up anywhere by chance. It counts as moved only beside a longer one.
+_DISTINCTIVE_BYTES = 20
+_MOST_LOOKALIKES = 4
+
+
+class Lookalike(NamedTuple):
+    """Two clauses that differ only in words. They are one clause if the commit renamed those words."""
+
+    old: int
+    new: int
+    substitutions: set[Substitution]
+
+
+class Comparison(NamedTuple):
+    edits: Sequence[Edit] = ()
+    conditions_changed: int = 0
+    elses_added: int = 0
+    elses_deleted: int = 0
+    distinctive: Sequence[int] = ()  # removed clauses that can be recognised elsewhere
+    lookalikes: Sequence[Lookalike] = ()
+    renames: Sequence[Substitution] = ()  # of names that the method declares
+
+    @classmethod
+    def of_fingerprints(cls, old: bytes, new: bytes) -> "Comparison":
+        """Compare versions whose text is not at hand."""
+        before, after = (f"{prints.hex(chr(10), 4)}\n".encode() if prints else b"" for prints in (old, new))
+        return cls(edits(before, after))
+
+
+def compare(old: Method | None, new: Method | None) -> Comparison:
+    before = old.clauses.split(b"\n") if old and old.clauses else []
+    if not (old and new and before and new.clauses):
+        added = len(new.fingerprints) // 4 if new else 0
+        return Comparison(
+            [Edit(0, len(before), 0, added)],
+            elses_added=new.clauses.split(b"\n").count(b"else") if new else 0,
+            elses_deleted=before.count(b"else"),
+            distinctive=[index for index, clause in enumerate(before) if len(clause) >= _DISTINCTIVE_BYTES],
+        )
+    if old.fingerprints == new.fingerprints:
+        return Comparison()
+    after = new.clauses.split(b"\n")
+    changes = edits(old.clauses.replace(b" ", b"") + b"\n", new.clauses.replace(b" ", b"") + b"\n")
+    conditions = elses_added = elses_deleted = 0
+    distinctive: list[int] = []
+    lookalikes: list[Lookalike] = []
+    renames: list[Substitution] = []
+    for edit in changes:
+        removed = before[edit.old_start : edit.old_start + edit.removed]
+        added = after[edit.new_start : edit.new_start + edit.added]
+        elses_added += added.count(b"else")
+        elses_deleted += removed.count(b"else")
+        distinctive += [
+            index for index, clause in enumerate(removed, edit.old_start) if len(clause) >= _DISTINCTIVE_BYTES
+        ]
+        if removed and added:
+            conditions += min(sum(map(clauses.is_condition, removed)), sum(map(clauses.is_condition, added)))
+            _find_lookalikes(removed, added, edit, lookalikes, renames)
+    return Comparison(changes, conditions, elses_added, elses_deleted, distinctive, lookalikes, renames)
+
+
+def _find_lookalikes(
+    removed: list[bytes], added: list[bytes], edit: Edit, lookalikes: list[Lookalike], renames: list[Substitution]
+) -> None:
+    waiting: dict[bytes, list[int]] = {}
+    for index in reversed(range(len(removed))):
+        waiting.setdefault(clauses.punctuation(removed[index]), []).append(index)
+    for new_index, clause in enumerate(added):
+        if candidates := waiting.get(clauses.punctuation(clause)):
+            old_index = candidates.pop()
+            swapped, declared = clauses.substitutions(removed[old_index], clause)
+            if 0 < len(swapped) <= _MOST_LOOKALIKES:
+                lookalikes.append(Lookalike(edit.old_start + old_index, edit.new_start + new_index, swapped))
+                # A declaration in which much else changed too declares something else.
+                if len(swapped) <= len(declared) + 1:
+                    renames += declared

@@ -1,0 +1,115 @@
+"""Compares versions of files, method by method. It decides no identity, so any process can do it in any order."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+from gitfault.git.objects import Absent, BlobReader
+from gitfault.history.mining.comparison import Comparison, compare
+from gitfault.java.methods import Method
+from gitfault.java.outline import Key, Outline, UnreadableError, read_outline
+
+_REMEMBERED_SOURCE_BYTES = 24_000_000  # An outline takes about five times its source.
+
+
+class Job(NamedTuple):
+    path: str
+    old: str | None
+    new: str | None
+    wants_lines: bool = False
+    only_lines: bool = False
+
+    @property
+    def file_name(self) -> str:
+        """Versions of one name are read together, so that a moved file finds its earlier outline."""
+        return self.path.rpartition("/")[2]
+
+
+class FileDiff(NamedTuple):
+    skipped: str | None = None  # why the new version can't be read
+    generated: bool = False
+    gone: Sequence[Method] = ()
+    came: Sequence[Method] = ()
+    changed: Sequence[tuple[Method, Comparison]] = ()  # under the same key as before
+    retouched: Sequence[Key] = ()  # only comments or layout differ, and no measure
+    lines: Sequence[tuple[Key, int, int]] | None = None
+
+
+class FileDiffer:
+    def __init__(self, blobs: BlobReader, unstored: Mapping[str, bytes | Absent] | None = None) -> None:
+        self._blobs = blobs
+        self._unstored = unstored or {}
+        self._latest: dict[str, tuple[str, Outline]] = {}  # by path, the least recently used first
+        self._remembered_bytes = 0
+
+    def diff(self, jobs: Sequence[Job]) -> list[FileDiff]:
+        order = sorted(range(len(jobs)), key=lambda index: jobs[index].file_name)
+        results = [FileDiff()] * len(jobs)
+        for _, group in groupby(order, key=lambda index: jobs[index].file_name):
+            indexes = list(group)
+            for index, result in zip(indexes, self._diff_namesakes([jobs[index] for index in indexes]), strict=True):
+                results[index] = result
+        return results
+
+    def _diff_namesakes(self, jobs: list[Job]) -> Iterator[FileDiff]:
+        outlines: dict[str | None, Outline | str | None] = {None: None}
+        outlines.update(self._latest[job.path] for job in jobs if job.path in self._latest)
+        last_use = {blob: index for index, job in enumerate(jobs) for blob in (job.old, job.new) if blob}
+        sources = self._blobs.read([blob for blob in last_use if blob not in outlines and blob not in self._unstored])
+        namesake = None
+        for index, job in enumerate(jobs):
+            for blob in (job.old, job.new):
+                if blob and blob not in outlines:
+                    earlier = self._latest[job.path][1] if job.path in self._latest else namesake
+                    outlines[blob] = _outline(
+                        self._unstored[blob] if blob in self._unstored else next(sources), earlier
+                    )
+                if blob and isinstance(outline := outlines[blob], Outline):
+                    self._remember(job.path, blob, namesake := outline)
+            old, new = outlines[job.old], outlines[job.new]
+            yield FileDiff(new) if isinstance(new, str) else _diff(None if isinstance(old, str) else old, new, job)
+            if not job.new:
+                self._forget(job.path)
+            for blob in (job.old, job.new):
+                if blob and last_use[blob] == index:
+                    outlines.pop(blob, None)
+
+    def _remember(self, path: str, blob: str, outline: Outline) -> None:
+        self._forget(path)
+        self._latest[path] = blob, outline
+        self._remembered_bytes += outline.size
+        while self._remembered_bytes > _REMEMBERED_SOURCE_BYTES:
+            self._forget(next(iter(self._latest)))
+
+    def _forget(self, path: str) -> None:
+        if latest := self._latest.pop(path, None):
+            self._remembered_bytes -= latest[1].size
+
+
+def _outline(source: bytes | Absent, earlier: Outline | None) -> Outline | str:
+    if isinstance(source, Absent):
+        return source.value
+    try:
+        return read_outline(source, earlier)
+    except UnreadableError as error:
+        return str(error)
+
+
+def _diff(old: Outline | None, new: Outline | None, job: Job) -> FileDiff:
+    if not new:
+        return FileDiff(gone=list(old.methods.values()) if old else ())
+    lines = list(new.lines()) if job.wants_lines else None
+    if job.only_lines or not old:
+        return FileDiff(None, new.generated, came=() if job.only_lines else list(new.methods.values()), lines=lines)
+    came, changed, retouched = [], [], []
+    for key, method in new.methods.items():
+        before = old.methods.get(key)
+        if before is None:
+            came.append(method)
+        elif before is not method and (before.digest != method.digest or before.measures != method.measures):
+            changed.append((method._replace(clauses=b""), compare(before, method)))
+        elif old.texts.get(key) != new.texts.get(key):
+            retouched.append(key)
+    some_gone = len(old.methods) + len(came) > len(new.methods)
+    gone = [method for key, method in old.methods.items() if key not in new.methods] if some_gone else []
+    return FileDiff(None, new.generated, gone, came, changed, retouched, lines)

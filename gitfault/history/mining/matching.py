@@ -1,0 +1,164 @@
+"""Decides which method that vanished in a commit is which that appeared."""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import Protocol, TypeVar
+
+from gitfault.java.clauses import words_of
+from gitfault.java.measures import MEASURES, name_of
+from gitfault.java.methods import Method
+
+_IS_CONSTRUCTOR = MEASURES.index("is_constructor")
+_COMMON_TOKEN = 30  # A token that more candidates share tells nothing, and would make the search quadratic.
+_CLOSEST_CANDIDATES = 5
+_SAME_FILE = 0.4
+_TRIVIAL_TOKENS = 30
+
+
+@dataclass(eq=False)
+class Stray:
+    """A method without a namesake on the other side of the commit."""
+
+    path: str
+    method: Method
+    home: str  # the path of its file after the commit
+
+    @cached_property
+    def tokens(self) -> set[Hashable]:
+        words = words_of(self.method.clauses)
+        return {*words, *pairwise(words)}
+
+    @property
+    def signature(self) -> str:
+        """A constructor's name is its class's, and changes with it."""
+        signature = self.method.signature
+        return signature[signature.index("(") :] if self.method.measures[_IS_CONSTRUCTOR] else signature
+
+    @property
+    def class_name(self) -> str:
+        return self.method.owner.rpartition(".")[2]
+
+
+@dataclass(eq=False)
+class _File:
+    path: str
+    strays: list[Stray]
+
+    @cached_property
+    def tokens(self) -> set[Hashable]:
+        tokens: set[Hashable] = {(self.path.rpartition("/")[2], weight) for weight in range(3)}
+        for stray in self.strays:
+            tokens |= {stray.signature, *memoryview(stray.method.fingerprints).cast("I")}
+        return tokens
+
+
+class _Comparable(Protocol):
+    @cached_property
+    def tokens(self) -> set[Hashable]: ...
+
+
+Item = TypeVar("Item", bound=_Comparable)
+
+# From the surest sign to the weakest: what two methods must share, and how alike they must be besides.
+_RULES: tuple[tuple[Callable[[Stray], Hashable], float], ...] = (
+    (lambda stray: (stray.home, stray.class_name, stray.signature), 0),
+    (lambda stray: (stray.home, stray.signature), 0.3),
+    (lambda stray: (stray.class_name, stray.method.digest), 0),
+    (lambda stray: stray.method.digest, 0),
+    (lambda stray: (stray.home, stray.class_name, name_of(stray.signature)), 0.25),
+    (lambda stray: (stray.home, name_of(stray.signature)), 0.4),
+    (lambda stray: (stray.home, stray.method.fingerprints[4:] or stray), 0.3),
+    (lambda stray: stray.signature, 0.55),
+    (lambda stray: stray.home, 0.55),
+    (lambda stray: name_of(stray.signature), 0.55),
+    (lambda stray: len(stray.tokens) > _TRIVIAL_TOKENS or stray, 0.7),
+)
+
+
+def match(gone: list[Stray], came: list[Stray]) -> list[tuple[Stray, Stray]]:
+    """Pair them up. Each stray of a moved file learns its new `home`."""
+    if not gone or not came:
+        return []
+    pairs = _match_files(gone, came)
+    gone, came = ([stray for stray in strays if stray.method.signature] for strays in (gone, came))
+    return pairs + _match_by(_RULES, gone, came)
+
+
+def _match_files(gone: list[Stray], came: list[Stray]) -> list[tuple[Stray, Stray]]:
+    rules: tuple[tuple[Callable[[_File], Hashable], float], ...] = (
+        (lambda file: (file.path.rpartition("/")[2], *(stray.method.digest for stray in file.strays)), 0),
+        (lambda file: file.path.rpartition("/")[2].lower(), _SAME_FILE / 2),
+        (lambda file: None, _SAME_FILE),
+    )
+    pairs = _match_by(rules, _whole_files(gone), _whole_files(came))
+    for old, new in pairs:
+        for stray in old.strays:
+            stray.home = new.path
+    return [(old.strays[-1], new.strays[-1]) for old, new in pairs]
+
+
+def _whole_files(strays: list[Stray]) -> list[_File]:
+    """A file came or went as a whole if its rest did, which is the last of its methods."""
+    files = {stray.path: _File(stray.path, []) for stray in strays if not stray.method.signature}
+    for stray in strays if files else ():
+        if stray.path in files:
+            files[stray.path].strays.append(stray)
+    return list(files.values())
+
+
+def _match_by(
+    rules: Sequence[tuple[Callable[[Item], Hashable], float]], gone: list[Item], came: list[Item]
+) -> list[tuple[Item, Item]]:
+    pairs: list[tuple[Item, Item]] = []
+    for key, likeness in rules:
+        if not gone or not came:
+            break
+        groups: dict[Hashable, tuple[list[Item], list[Item]]] = {}
+        for item in gone:
+            groups.setdefault(key(item), ([], []))[0].append(item)
+        for item in came:
+            if group := groups.get(key(item)):
+                group[1].append(item)
+        found = [pair for olds, news in groups.values() if news for pair in _most_alike(olds, news, likeness)]
+        if found:
+            pairs += found
+            taken = {id(item) for pair in found for item in pair}
+            gone, came = ([item for item in items if id(item) not in taken] for items in (gone, came))
+    return pairs
+
+
+def _most_alike(gone: list[Item], came: list[Item], likeness: float) -> list[tuple[Item, Item]]:
+    if not likeness:
+        return list(zip(gone, came, strict=False))
+    scored = []
+    for old, new in _candidates(gone, came):
+        before, after = gone[old].tokens, came[new].tokens
+        dice = 2 * len(before & after) / max(len(before) + len(after), 1)
+        if dice >= likeness:
+            scored.append((-dice, old, new))
+    pairs, old_taken, new_taken = [], set(), set()
+    for _, old, new in sorted(scored):
+        if old not in old_taken and new not in new_taken:
+            old_taken.add(old)
+            new_taken.add(new)
+            pairs.append((gone[old], came[new]))
+    return pairs
+
+
+def _candidates(gone: list[Item], came: list[Item]) -> list[tuple[int, int]]:
+    if min(len(gone), len(came)) <= _CLOSEST_CANDIDATES * 2:
+        return [(old, new) for old in range(len(gone)) for new in range(len(came))]
+    holders: dict[Hashable, list[int]] = {}
+    for old, item in enumerate(gone):
+        for token in item.tokens:
+            holders.setdefault(token, []).append(old)
+    telling = {token: olds for token, olds in holders.items() if len(olds) <= _COMMON_TOKEN}
+    candidates = []
+    for new, item in enumerate(came):
+        shared = Counter(old for token in item.tokens for old in telling.get(token, ()))
+        closest = sorted(shared, key=lambda old: (-shared[old], old))[:_CLOSEST_CANDIDATES]
+        candidates += [(old, new) for old in closest]
+    return candidates

@@ -1,0 +1,175 @@
+"""Walks the commits that the history lacks, and feeds them in batches to the workers and the replay."""
+
+import gc
+import re
+from collections import deque
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from functools import partial
+
+from gitfault.git import commits as git_commits
+from gitfault.git.commits import Commit, FileChange
+from gitfault.git.objects import BlobReader, tree_files
+from gitfault.git.refs import shallow_boundary
+from gitfault.git.repository import Repository
+from gitfault.git.worktree import Uncommitted
+from gitfault.history.mining.file_diffs import FileDiff, FileDiffer, Job
+from gitfault.history.mining.recorder import Recorder
+from gitfault.history.mining.replay import PlannedCommit, Replay
+from gitfault.history.mining.workers import Workers, usable_cores
+from gitfault.history.scope import Scope
+from gitfault.history.store import HistoryStore
+from gitfault.history.tables import UNCOMMITTED, History
+from gitfault.progress import Progress
+
+_COMMITS_IN_A_WALK = 250
+_JOBS_IN_A_BATCH = 1200  # about half a second: what an interruption can lose
+_BATCHES_AHEAD = 3
+_JOBS_WORTH_WORKERS = 150
+_RECENT_TIPS = 200
+_CHANGELOG = re.compile(r"(?:^|/)(?:change|release[-_]?notes|news|history)[^/]*(?:$|/)", re.IGNORECASE)
+
+_Results = Callable[[], dict[Job, FileDiff]]
+
+
+class Miner:
+    def __init__(
+        self, repo: Repository, store: HistoryStore, scope: Scope, jobs: int | None, progress: Progress
+    ) -> None:
+        self._repo, self._store, self._scope, self._progress = repo, store, scope, progress
+        self._worker_count = jobs or usable_cores()
+
+    def mine(self, tips: Sequence[str]) -> None:
+        history = self._store.history
+        walked = git_commits.walk(self._repo, tips, _known_tips(history))
+        commits = [commit for commit in walked if commit.id not in history.index]
+        with self._differs(expects_much=len(commits) > _JOBS_WORTH_WORKERS) as (differ, submit):
+            replay = Replay(history, commits, differ, partial(tree_files, self._repo))
+            at_tips = {file.blob for tip in tips[:2] for file in tree_files(self._repo, tip)} if commits[20:] else None
+            done = 0
+            for batch, results in _running_ahead(self._batches(commits, at_tips), submit):
+                self._progress("Reading history", done, len(commits))
+                diffs = results()
+                for plan in batch:
+                    replay.play(plan, diffs)
+                self._store.append(replay.recorder.finish_segment())
+                done += len(batch)
+            self._progress("Reading history", done, len(commits))
+
+    def mine_uncommitted(self, uncommitted: Uncommitted) -> History:
+        """Return the history with one more commit, which is not stored."""
+        history = self._store.history
+        commit = Commit(UNCOMMITTED, (uncommitted.base,), 0, "")
+        plan = self._plan(commit, uncommitted.changes, None, None, boundary=False)
+        with _no_garbage_collection(), BlobReader(self._repo) as blobs:
+            differ = FileDiffer(blobs, uncommitted.contents)
+            replay = Replay(history, [commit], differ, partial(tree_files, self._repo))
+            replay.play(plan, dict(zip(plan.jobs, differ.diff(plan.jobs), strict=True)))
+        return History([*history.segments, replay.recorder.finish_segment()])
+
+    def locate(self, files: Iterable[tuple[str, str]]) -> None:
+        """Store the lines of the methods in each blob, given with a path."""
+        jobs = [Job(path, None, blob, wants_lines=True, only_lines=True) for path, blob in files]
+        recorder = Recorder(self._store.history)
+        with self._differs(expects_much=False) as (_, submit):
+            for job, diff in submit(jobs)().items():
+                recorder.add_lines(job.new or "", diff.lines or ())
+        self._store.append(recorder.finish_segment())
+
+    @contextmanager
+    def _differs(self, *, expects_much: bool) -> Iterator[tuple[FileDiffer, Callable[[list[Job]], _Results]]]:
+        with _no_garbage_collection(), ExitStack() as stack:
+            differ = FileDiffer(stack.enter_context(BlobReader(self._repo)))
+            started: list[Workers] = []
+
+            def start_workers() -> None:
+                if not started and self._worker_count > 1:
+                    started.append(Workers(self._repo, self._worker_count))
+                    stack.callback(started[0].close)
+
+            def submit(jobs: list[Job]) -> _Results:
+                if len(jobs) > _JOBS_WORTH_WORKERS:
+                    start_workers()
+                return started[0].submit(jobs) if started else lambda: dict(zip(jobs, differ.diff(jobs), strict=True))
+
+            if expects_much:
+                start_workers()
+            yield differ, submit
+
+    def _batches(self, commits: list[Commit], at_tips: Container[str] | None) -> Iterator[list[PlannedCommit]]:
+        boundary = shallow_boundary(self._repo)
+        batch: list[PlannedCommit] = []
+        size = 0
+        for start in range(0, len(commits), _COMMITS_IN_A_WALK):
+            walk = commits[start : start + _COMMITS_IN_A_WALK]
+            changes = git_commits.first_parent_changes(self._repo, walk)
+            own_paths = git_commits.paths_of_merges(self._repo, walk)
+            for commit in walk:
+                own = own_paths.get(commit.id, set()) if commit.parents[1:] else None
+                batch.append(
+                    self._plan(commit, changes.get(commit.id, ()), own, at_tips, boundary=commit.id in boundary)
+                )
+                size += len(batch[-1].jobs)
+                if size >= _JOBS_IN_A_BATCH:
+                    yield batch
+                    batch, size = [], 0
+        if batch:
+            yield batch
+
+    def _plan(
+        self,
+        commit: Commit,
+        changes: Iterable[FileChange],
+        own_paths: set[str] | None,
+        wanted_lines: Container[str] | None,
+        *,
+        boundary: bool,
+    ) -> PlannedCommit:
+        jobs, brought_in = [], []
+        tests = tests_added = others = 0
+        changelog = False
+        for change in changes:
+            is_own = own_paths is None or change.path in own_paths
+            if self._scope.is_mined(change.path):
+                if is_own:
+                    jobs.append(Job(*change, wants_lines=wanted_lines is None or (change.new or "") in wanted_lines))
+                else:
+                    brought_in.append(change)
+            elif is_own and self._scope.is_test(change.path):
+                tests += 1
+                tests_added += change.old is None
+            elif is_own:
+                others += 1
+                changelog = changelog or bool(_CHANGELOG.search(change.path))
+        jobs.sort(key=lambda job: job.new is not None)  # A moved file's old version then speeds up reading the new.
+        return PlannedCommit(commit, jobs, brought_in, (len(jobs), tests, tests_added, others, changelog), boundary)
+
+
+def _running_ahead(
+    batches: Iterable[list[PlannedCommit]], submit: Callable[[list[Job]], _Results]
+) -> Iterator[tuple[list[PlannedCommit], _Results]]:
+    pending: deque[tuple[list[PlannedCommit], _Results]] = deque()
+    for batch in batches:
+        pending.append((batch, submit(list(dict.fromkeys(job for plan in batch for job in plan.jobs)))))
+        if len(pending) > _BATCHES_AHEAD:
+            yield pending.popleft()
+    yield from pending
+
+
+def _known_tips(history: History) -> list[str]:
+    parents = {*history.first_parents, *history.table("other_parents")["parent"].tolist()}
+    tips = [commit for index, commit in enumerate(history.ids) if index not in parents]
+    # A tip may have been pruned since. Its recent ancestors still spare most of the walk.
+    return tips[-_RECENT_TIPS:] + history.ids[-_RECENT_TIPS::20]
+
+
+@contextmanager
+def _no_garbage_collection() -> Iterator[None]:
+    """Mining makes millions of objects and no cycles, so collecting would only cost time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

@@ -1,0 +1,140 @@
+"""Carries each clause's origin through a commit, past renames and moves, and says which old clauses it touched."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from gitfault.history.mining.comparison import Comparison
+from gitfault.history.mining.trees import Version
+from gitfault.history.tables import NONE, Blame
+from gitfault.java.clauses import Substitution
+from gitfault.java.methods import Method
+
+_MOST_SOURCES = 8  # of one clause, to try as the start of a moved run
+
+
+@dataclass(slots=True, eq=False)
+class Step:
+    """One method through one commit."""
+
+    path: str
+    old: Version | None
+    new: Method | None
+    comparison: Comparison
+    with_its_file: bool = False  # if its path or class changed, then so did those of all the file's methods
+    others: Sequence[Version] = ()  # in a merge, its versions in the other parents
+
+    origins: list[int] = field(default_factory=list)
+    # Clauses that nothing explains yet, by position. An added one maps to the origin of the one that it replaces.
+    added: dict[int, int] = field(default_factory=dict)
+    removed: set[int] = field(default_factory=set)
+    reordered: Sequence[int] = ()
+
+
+def carry_origins(steps: Sequence[Step], origin_replacing: Callable[[int], int]) -> None:
+    """Fill in each step's origins. `origin_replacing` gives this commit's origin for a clause that replaces another."""
+    renames = {rename for step in steps for rename in step.comparison.renames}
+    for step in steps:
+        _apply_edits(step, renames)
+        if step.others:
+            _take_from_other_parents(step)
+    _follow_moves(steps)
+    for step in steps:
+        origins = step.origins
+        own = {earlier: origin_replacing(earlier) for earlier in dict.fromkeys(step.added.values())}
+        for position, earlier in step.added.items():
+            origins[position] = own[earlier]
+
+
+def blames(step: Step) -> dict[tuple[int, Blame], int]:
+    """Count the old clauses that a step touched, by origin and role."""
+    if not step.old or not (old_origins := step.old.origins):
+        return {}
+    touched = [(old_origins[position], Blame.REMOVED) for position in sorted(step.removed)]
+    touched += [(old_origins[position], Blame.REORDERED) for position in step.reordered]
+    for old_start, removed, new_start, added in step.comparison.edits if step.added else ():
+        inserts = not step.added.keys().isdisjoint(range(new_start, new_start + added))
+        if inserts and step.removed.isdisjoint(range(old_start, old_start + removed)):
+            if old_start:
+                touched.append((old_origins[old_start - 1], Blame.BEFORE_INSERTION))
+            if old_start + removed < len(old_origins):
+                touched.append((old_origins[old_start + removed], Blame.AFTER_INSERTION))
+    counts: dict[tuple[int, Blame], int] = {}
+    for entry in touched:
+        counts[entry] = counts.get(entry, 0) + 1
+    return counts
+
+
+def _apply_edits(step: Step, renames: set[Substitution]) -> None:
+    before = step.old.origins if step.old else []
+    after, kept_from = step.origins, 0
+    for old_start, removed, new_start, added in step.comparison.edits:
+        after += before[kept_from:old_start]
+        after += [NONE] * added
+        kept_from = old_start + removed
+        step.removed.update(range(old_start, kept_from))
+        replaced = before[old_start:kept_from] + [before[kept_from - 1] if removed else NONE] * added
+        step.added.update(zip(range(new_start, new_start + added), replaced, strict=False))
+    after += before[kept_from:]
+    for old, new, substitutions in step.comparison.lookalikes:
+        if substitutions <= renames:
+            after[new] = before[old]
+            step.removed.remove(old)
+            del step.added[new]
+
+
+def _take_from_other_parents(step: Step) -> None:
+    """A merge wrote only the clauses that no parent has, and removed only those that all have."""
+    now = _prints(step.new)
+    for other in step.others:
+        origin_of = dict(zip(_prints(other), other.origins, strict=True))
+        for position in [position for position in step.added if now[position] in origin_of]:
+            step.origins[position] = origin_of[now[position]]
+            del step.added[position]
+        before = _prints(step.old)
+        step.removed = {position for position in step.removed if before[position] in origin_of}
+
+
+def _follow_moves(steps: Sequence[Step]) -> None:
+    sources: dict[int, list[tuple[Step, int]]] = {}
+    for step in steps if any(step.added for step in steps) else ():
+        if step.removed:
+            before = _prints(step.old)
+            for position in step.comparison.distinctive:
+                if position in step.removed:
+                    sources.setdefault(before[position], []).append((step, position))
+    moved: list[tuple[Step, int]] = []
+    for step in steps if sources else ():
+        now = _prints(step.new)
+        for position in [position for position in step.added if now[position] in sources]:
+            if position in step.added:
+                candidates = sources[now[position]][:_MOST_SOURCES]
+                source, run = max(
+                    ((source, _run(step, position, source, at)) for source, at in candidates),
+                    key=lambda found: (len(found[1]), found[0] is step),
+                )
+                assert source.old
+                for new, old in run:
+                    step.origins[new] = source.old.origins[old]
+                    del step.added[new]
+                    moved.append((source, old))
+                if source is step:
+                    step.reordered = [*step.reordered, *(old for _, old in run)]
+    # Only now, since code that was in several places may be gathered in one, and the other way round.
+    for source, old in moved:
+        source.removed.discard(old)
+
+
+def _run(step: Step, new: int, source: Step, old: int) -> list[tuple[int, int]]:
+    """Extend a match both ways, as far as added and removed clauses are the same."""
+    now, before = _prints(step.new), _prints(source.old)
+    run = [(new, old)]
+    for direction in (-1, 1):
+        here, there = new + direction, old + direction
+        while here in step.added and there in source.removed and now[here] == before[there]:
+            run.append((here, there))
+            here, there = here + direction, there + direction
+    return run
+
+
+def _prints(method: Method | Version | None) -> Sequence[int]:
+    return memoryview(method.fingerprints if method else b"").cast("I")

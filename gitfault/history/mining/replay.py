@@ -1,0 +1,180 @@
+"""Replays commits in order, giving each method its identity and each clause its origin. It knows nothing of fixes."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from rpds import HashTrieMap
+
+from gitfault.git.commits import Commit, FileChange
+from gitfault.git.objects import TreeFile
+from gitfault.history.mining import merges
+from gitfault.history.mining.clock import read_clock
+from gitfault.history.mining.comparison import Comparison, compare
+from gitfault.history.mining.file_diffs import FileDiff, FileDiffer, Job
+from gitfault.history.mining.matching import Stray, match
+from gitfault.history.mining.origins import Step, carry_origins
+from gitfault.history.mining.recorder import Recorder
+from gitfault.history.mining.trees import FileState, StoredTrees, Tree, Version
+from gitfault.history.tables import NONE, History
+from gitfault.java.outline import REST, Key
+
+
+class PlannedCommit(NamedTuple):
+    commit: Commit
+    jobs: list[Job]  # for the files that it made itself
+    brought_in: list[FileChange]  # by a merge, from another parent
+    shape: Sequence[int]  # the last columns of the table of commits
+    boundary: bool = False
+
+
+class Replay:
+    def __init__(
+        self,
+        history: History,
+        commits: Sequence[Commit],
+        differ: FileDiffer,
+        list_files: Callable[[str], list[TreeFile]],
+    ) -> None:
+        self.recorder = Recorder(history)
+        self._differ = differ
+        self._list_files = list_files
+        self._stored = StoredTrees(history)
+        self._trees: dict[str, Tree] = {}
+        self._children_to_come = Counter(parent for commit in commits for parent in commit.parents)
+
+    def play(self, plan: PlannedCommit, diffs: Mapping[Job, FileDiff]) -> None:
+        commit, recorder = plan.commit, self.recorder
+        parents = [recorder.index[parent] for parent in commit.parents]
+        reading = read_clock(commit.committed, recorder.readings(parents))
+        recorder.begin_commit(commit.id, parents, reading, commit.author, plan.boundary, plan.shape)
+        tree, *other_trees = map(self._take_tree, commit.parents or [None])
+        if plan.jobs or plan.brought_in:
+            others = [
+                merges.OtherParent(other, partial(self._list_files, parent))
+                for other, parent in zip(other_trees, commit.parents[1:], strict=True)
+            ]
+            tree = tree.with_files(_CommitReplay(tree, others, recorder, self._differ).play(plan, diffs))
+        if self._children_to_come[commit.id]:
+            self._trees[commit.id] = tree
+
+    def _take_tree(self, commit: str | None) -> Tree:
+        if commit is None or commit not in self._trees:
+            return Tree(self._stored, self.recorder.index[commit] if commit else NONE, HashTrieMap())
+        self._children_to_come[commit] -= 1
+        return self._trees[commit] if self._children_to_come[commit] else self._trees.pop(commit)
+
+
+class _CommitReplay:
+    def __init__(self, tree: Tree, others: list[merges.OtherParent], recorder: Recorder, differ: FileDiffer) -> None:
+        self._tree, self._others, self._recorder, self._differ = tree, others, recorder, differ
+        self._before: dict[str, FileState] = {}
+        self._after: dict[str, FileState] = {}
+        self._held: dict[str, dict[Key, Version]] = {}  # of the files being edited
+        self._steps: list[Step] = []
+        self._gone: list[Stray] = []
+        self._came: list[Stray] = []
+
+    def play(self, plan: PlannedCommit, diffs: Mapping[Job, FileDiff]) -> dict[str, FileState]:
+        for change in plan.brought_in:
+            if state := merges.brought_in(change.path, change.new, self._others):
+                self._before[change.path], self._after[change.path] = self._tree.file(change.path), state
+            else:
+                self._edit_file(Job(*change), None)
+        for job in plan.jobs:
+            self._edit_file(job, diffs[job])
+        _undo_swaps(self._steps)
+        self._follow_strays()
+        if self._others:
+            self._join_other_parents()
+        carry_origins(self._steps, self._recorder.origin_replacing)
+        self._record()
+        return self._after
+
+    def _edit_file(self, job: Job, diff: FileDiff | None) -> None:
+        path, made = job.path, self._recorder.commit
+        before = self._before[path] = self._tree.file(path)
+        base = before.readable if before.blob else None
+        if diff is None or base != job.old:  # The version before could not be read, so go back to one that could.
+            (diff,) = self._differ.diff([job._replace(old=base)])
+        if job.new and diff.lines is not None:
+            self._recorder.add_lines(job.new, diff.lines)
+        if diff.skipped:
+            self._after[path] = FileState(job.new, base, before.methods, diff.skipped, before.generated, made)
+        elif job.new and not before.blob and job.new == before.readable:
+            self._after[path] = FileState(job.new, job.new, before.held, None, diff.generated, made)  # Restored.
+        else:
+            held = self._held[path] = dict(before.methods)
+            self._after[path] = FileState(job.new, job.new, held, None, diff.generated, made)
+            self._steps += [Step(path, held[method[:2]], method, comparison) for method, comparison in diff.changed]
+            self._gone += [Stray(path, method, path) for method in diff.gone]
+            self._came += [Stray(path, method, path) for method in diff.came]
+            for method in diff.gone:
+                del held[method[:2]]
+            for key in () if self._others else diff.retouched:
+                self._recorder.add_retouch(held[key])
+
+    def _follow_strays(self) -> None:
+        pairs = match(self._gone, self._came)
+        classes_left = {path: {owner for owner, _ in self._held[path]} for path in {old.path for old, _ in pairs}}
+        for old, new in pairs:
+            with_its_file = old.home == new.path and old.method.owner not in classes_left[old.path]
+            self._steps.append(
+                Step(new.path, self._version(old), new.method, compare(old.method, new.method), with_its_file)
+            )
+        paired = {stray for pair in pairs for stray in pair}
+        self._steps += [
+            Step(new.path, None, new.method, compare(None, new.method)) for new in self._came if new not in paired
+        ]
+        removed = [old for old in self._gone if old not in paired]
+        self._steps += [Step(old.path, self._version(old), None, compare(old.method, None)) for old in removed]
+        for path in {old.path for old in removed if not self._after[old.path].blob} - classes_left.keys():
+            # Nothing of the file lives on elsewhere, so it can come back with its history.
+            self._after[path] = self._after[path]._replace(
+                readable=self._before[path].readable, held=self._before[path].held
+            )
+
+    def _version(self, gone: Stray) -> Version:
+        return self._before[gone.path].methods[gone.method[:2]]
+
+    def _join_other_parents(self) -> None:
+        deleted = [before for path, before in self._before.items() if not self._after[path].blob]
+        lost = {version.method: version for before in deleted for version in before.methods.values()}
+        own_steps = []
+        for step in self._steps:
+            found = (other.version_of(step, self._after[step.path].blob, self._tree) for other in self._others)
+            versions = [version for version in found if version]
+            if taken := merges.join(step, versions, lost):
+                self._held[step.path][taken.key] = taken
+            elif step.new or len(versions) == len(self._others):
+                own_steps.append(step)
+        self._steps = own_steps
+
+    def _record(self) -> None:
+        # Each file's rest goes first, since it gives a new file its identity.
+        for step in sorted(self._steps, key=lambda step: not step.new or step.new[:2] != REST):
+            held = self._held[step.path]
+            if step.new:
+                is_rest = step.new[:2] == REST
+                held[step.new[:2]] = self._recorder.add_version(step, NONE if is_rest else held[REST].method)
+            else:
+                self._recorder.add_version(step, self._before[step.path].identity)
+        for path, after in self._after.items():
+            self._recorder.add_file(path, self._before[path].methods, after)
+
+
+def _undo_swaps(steps: list[Step]) -> None:
+    """Two methods that traded bodies really traded names."""
+    by_trade = {
+        (step.old.fingerprints[4:], step.new.fingerprints[4:]): step
+        for step in (steps if len(steps) > 1 else ())
+        if step.old and step.new and step.new.signature and step.comparison.edits
+    }
+    for (old_body, new_body), step in by_trade.items():
+        if old_body and old_body < new_body and (other := by_trade.get((new_body, old_body))):
+            step.old, other.old = other.old, step.old
+            for traded in (step, other):
+                assert traded.old
+                assert traded.new
+                traded.comparison = Comparison.of_fingerprints(traded.old.fingerprints, traded.new.fingerprints)

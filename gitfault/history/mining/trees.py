@@ -1,0 +1,120 @@
+"""The state that the replay carries from commit to commit: which version of which method each file holds."""
+
+from array import array
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+import zstandard
+from rpds import HashTrieMap
+
+from gitfault.history.moment import chain_mask, first_parent_chain, latest_files, live_versions
+from gitfault.history.tables import NONE, History, Rows, Table
+from gitfault.java.outline import REST, Key
+
+
+class Version(NamedTuple):
+    row: int
+    method: int
+    id: int
+    path: str
+    key: Key
+    digest: int
+    fingerprints: bytes
+    origins: list[int]  # one for each clause
+    former_paths: tuple[str, ...]
+
+
+class FileState(NamedTuple):
+    blob: str | None  # None once deleted
+    readable: str | None  # the blob that `held` is from; a deleted file keeps it if none of its methods lives on
+    held: Mapping[Key, Version]
+    skipped: str | None
+    generated: bool
+    made: int
+
+    @property
+    def methods(self) -> Mapping[Key, Version]:
+        return self.held if self.blob else {}
+
+    @property
+    def identity(self) -> int:
+        return self.held[REST].method if self.held else NONE
+
+
+NO_FILE = FileState(None, None, {}, None, False, NONE)
+
+
+class StoredTrees:
+    """Rebuilds the state of any file at any stored commit, so that mining can go on from anywhere."""
+
+    def __init__(self, history: History) -> None:
+        self._history = history
+        self._listing = lru_cache(maxsize=16)(self._list)
+        self._page = lru_cache(maxsize=64)(self._unpack_page)
+
+    def file(self, commit: int, path: str) -> FileState:
+        history = self._history
+        position = history.string_index.get(path)
+        if commit == NONE or position is None:
+            return NO_FILE
+        files, versions, paths = self._listing(commit)
+        row = int(np.searchsorted(files["path"], position))
+        if row == len(files) or files["path"][row] != position:
+            return NO_FILE
+        blob, readable, skipped = (
+            None if files[column][row] == NONE else history.strings[files[column][row]]
+            for column in ("blob", "readable", "skipped")
+        )
+        made = int(files["made"][row])
+        if blob:
+            held = {version.key: version for version in map(self._version, versions[paths == position].tolist())}
+        else:
+            held = dict(self.file(history.first_parents[made], path).held) if readable else {}
+        return FileState(blob, readable, held, skipped, bool(files["generated"][row]), made)
+
+    def _list(self, commit: int) -> tuple[Table, Rows, Table]:
+        on_chain = chain_mask(self._history, first_parent_chain(self._history, commit))
+        versions = live_versions(self._history, on_chain)
+        return latest_files(self._history, on_chain), versions, self._history.versions["path"][versions]
+
+    def _version(self, row: int) -> Version:
+        versions, strings = self._history.versions, self._history.strings
+        stored = versions[row]
+        start, size = int(stored["page_offset"]), int(stored["clauses"]) * 4
+        page = self._page(int(stored["page"]))
+        paths, previous = versions["path"], versions["previous"]
+        visited, step = {}, row
+        while step != NONE:
+            visited[paths[step]] = None
+            step = previous[step]
+        path, *former_paths = (strings[position] for position in visited)
+        return Version(
+            row,
+            int(stored["method"]),
+            int(stored["id"]),
+            path,
+            (strings[stored["owner"]], strings[stored["signature"]]),
+            int(stored["digest"]),
+            page[start : start + size],
+            array("i", page[start + size : start + 2 * size]).tolist(),
+            tuple(former_paths),
+        )
+
+    def _unpack_page(self, page: int) -> bytes:
+        return zstandard.decompress(self._history.pages[page])
+
+
+class Tree(NamedTuple):
+    """A stored commit's files, and those changed since. Branches share all that they have in common."""
+
+    stored: StoredTrees
+    base: int
+    changed: "HashTrieMap[str, FileState]"
+
+    def file(self, path: str) -> FileState:
+        return self.changed.get(path) or self.stored.file(self.base, path)
+
+    def with_files(self, files: Mapping[str, FileState]) -> "Tree":
+        return Tree(self.stored, self.base, self.changed.update(files)) if files else self

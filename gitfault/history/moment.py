@@ -1,0 +1,122 @@
+"""A commit with its past: all that may be known when predicting for it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from gitfault.history.tables import DAY, NONE, UNCOMMITTED, History, Mask, Rows, Table
+
+NEVER = np.iinfo(np.int32).max
+_FAR_AHEAD = 365 * DAY
+
+
+@dataclass(frozen=True)
+class Moment:
+    """Ancestry decides what was known, because a commit's date can be years off."""
+
+    history: History
+    mainline: Rows  # the first-parent chain, oldest first, ending in this moment's commit
+    entered: Rows  # for each commit, the position on the mainline from which it is an ancestor; else beyond its end
+
+    @classmethod
+    def of(cls, history: History, commit: int) -> "Moment":
+        mainline = first_parent_chain(history, commit)
+        entered = [NEVER] * len(history.ids)
+        for position, step in enumerate(mainline):
+            entered[step] = position
+        first_parents, other_parents = history.first_parents, history.other_parents
+        for position, step in enumerate(mainline):
+            pending = list(other_parents[step]) if step in other_parents else None
+            while pending:
+                side = pending.pop()
+                while side != NONE and entered[side] > position:
+                    entered[side] = position
+                    pending += other_parents.get(side, ())
+                    side = first_parents[side]
+        return cls(history, np.array(mainline, np.intp), np.array(entered, np.intp))
+
+    def back_at(self, position: int) -> "Moment":
+        """Return the moment of an earlier commit of the mainline."""
+        return Moment(self.history, self.mainline[: position + 1], self.entered)
+
+    @property
+    def position(self) -> int:
+        return len(self.mainline) - 1
+
+    @property
+    def commit(self) -> int:
+        return int(self.mainline[-1])
+
+    @property
+    def committed(self) -> "Moment":
+        """This moment without its uncommitted changes."""
+        return self.back_at(self.position - 1) if self.history.ids[self.commit] == UNCOMMITTED else self
+
+    @property
+    def commit_id(self) -> str:
+        return self.history.ids[self.committed.commit]
+
+    @cached_property
+    def known(self) -> Mask:
+        """For each commit, whether it is this one or an ancestor."""
+        return self.entered <= self.position
+
+    @cached_property
+    def calendar(self) -> Table:
+        """A time for each commit of the mainline that never runs back, and that a single odd date does not move."""
+        times = self.history.commits["time"][self.mainline]
+        confirmed = np.minimum(times, np.concatenate([times[:1], times[:-1]]))
+        calendar = np.maximum.accumulate(confirmed)
+        return np.maximum(calendar, calendar[np.argmax(calendar > 0)])
+
+    @cached_property
+    def time(self) -> int:
+        return max(int(self.history.commits["time"][self.commit]), int(self.calendar[-1]))
+
+    @cached_property
+    def times(self) -> Table:
+        """For each commit, its time as seen from here. One that is unknown or far ahead takes that of its arrival."""
+        times = self.history.commits["time"]
+        arrival = self.calendar[np.minimum(self.entered, self.position)]
+        return np.minimum(np.where((times == 0) | (times > self.time + _FAR_AHEAD), arrival, times), self.time)
+
+    @cached_property
+    def live_versions(self) -> Rows:
+        """The versions in the tree, those of skipped files and each file's rest among them."""
+        return live_versions(self.history, self._on_mainline)
+
+    @cached_property
+    def live_files(self) -> Table:
+        files = latest_files(self.history, self._on_mainline)
+        return np.compress(files["blob"] != NONE, files)
+
+    @cached_property
+    def _on_mainline(self) -> Mask:
+        return chain_mask(self.history, self.mainline)
+
+
+def first_parent_chain(history: History, commit: int) -> list[int]:
+    chain, first_parents = [], history.first_parents
+    while commit != NONE:
+        chain.append(commit)
+        commit = first_parents[commit]
+    return chain[::-1]
+
+
+def chain_mask(history: History, chain: Rows | list[int]) -> Mask:
+    mask = np.zeros(len(history.ids), bool)
+    mask[chain] = True
+    return mask
+
+
+def live_versions(history: History, on_chain: Mask) -> Rows:
+    events = history.table("events")
+    return np.flatnonzero(np.bincount(events["version"], events["sign"] * on_chain[events["commit"]]) > 0)
+
+
+def latest_files(history: History, on_chain: Mask) -> Table:
+    """Return each path's last row along a first-parent chain, which may be its deletion."""
+    rows = np.flatnonzero(on_chain[history.files["commit"]])[::-1]
+    _, first = np.unique(history.files["path"][rows], return_index=True)
+    return history.files.take(rows[first])

@@ -1,0 +1,78 @@
+"""Keeps the history in the cache as a chain of segments.
+
+Each names the one before it, and every prefix of the chain is a whole history. So a damaged file, an interrupted run
+or a second writer only shortens the chain, and no lock is needed.
+"""
+
+from hashlib import blake2b
+from itertools import count
+
+import numpy as np
+
+from gitfault.cache import Cache, Entry
+from gitfault.git.objects import Absent, any_present
+from gitfault.git.repository import Repository
+from gitfault.history.tables import NONE, SCHEMA, History, Segment
+
+_KIND = "history-"
+_SMALL_SEGMENT_VERSIONS = 2000
+_MOST_SMALL_SEGMENTS = 16
+
+
+class HistoryStore:
+    def __init__(self, cache: Cache, key: str, repo: Repository) -> None:
+        self._cache = cache
+        self._kind = _KIND + key
+        self._links = [""]  # the checksum of each prefix
+        self._segments: list[Segment] = []
+        for number in count():
+            entry = cache.read(self._kind, str(number))
+            if not entry or entry.values["after"] != self._links[-1]:
+                break
+            if entry.values["missing"] and any_present(repo, entry.values["missing"]):
+                break  # A partial clone has since got blobs that this segment went without.
+            self._segments.append(_unpack(entry))
+            self._links.append(entry.values["link"])
+        self.history = History(self._segments)
+
+    def append(self, segment: Segment) -> None:
+        if not self._segments:
+            self._cache.keep_newest_kinds(_KIND, keep=1)
+        self._segments.append(segment)
+        small = 0
+        while (
+            small < len(self._segments) and len(self._segments[-1 - small].tables["versions"]) < _SMALL_SEGMENT_VERSIONS
+        ):
+            small += 1
+        superseded = range(len(self._segments) - small + 1, len(self._segments)) if small > _MOST_SMALL_SEGMENTS else ()
+        if superseded:
+            self._segments[-small:] = [_joined(self._segments[-small:])]
+            del self._links[len(self._segments) :]
+        self.history = History(self._segments)
+        self._write_last()
+        for number in superseded:
+            self._cache.drop(self._kind, str(number))
+
+    def _write_last(self) -> None:
+        segment = self._segments[-1]
+        buffers = [*(segment.tables[name].tobytes() for name in SCHEMA), *segment.pages]
+        link = blake2b(ascii((self._links[-1], segment.ids, segment.strings)).encode(), digest_size=12)
+        for buffer in buffers:
+            link.update(buffer)
+        skipped = segment.tables["files"][segment.tables["files"]["skipped"] != NONE]
+        strings = self.history.strings if len(skipped) else []
+        missing = {strings[row["blob"]] for row in skipped if strings[row["skipped"]] == Absent.MISSING.value}
+        values = {"after": self._links[-1], "link": link.hexdigest(), "missing": sorted(missing)}
+        self._links.append(link.hexdigest())
+        entry = Entry(values | {"ids": segment.ids, "strings": segment.strings}, buffers)
+        self._cache.write(self._kind, str(len(self._segments) - 1), entry)
+
+
+def _unpack(entry: Entry) -> Segment:
+    tables = {name: np.frombuffer(buffer, SCHEMA[name]) for name, buffer in zip(SCHEMA, entry.buffers, strict=False)}
+    return Segment(entry.values["ids"], entry.values["strings"], list(entry.buffers[len(SCHEMA) :]), tables)
+
+
+def _joined(segments: list[Segment]) -> Segment:
+    whole = History(segments)
+    return Segment(whole.ids, whole.strings[1:], whole.pages, {name: whole.table(name) for name in SCHEMA})
