@@ -5,9 +5,12 @@ import os
 import sys
 from contextlib import suppress
 from pathlib import Path
-from typing import TextIO
+from typing import TYPE_CHECKING, TextIO
 
 from gitfault.output.text import printable
+
+if TYPE_CHECKING:
+    from gitfault.output.terminal import Terminal
 
 
 def prepare() -> None:
@@ -19,7 +22,7 @@ def prepare() -> None:
 
 def emit(text: str, output: Path | None = None, *, for_people: bool = True) -> None:
     """Write a result. Files and what programs read are UTF-8, and long text on a terminal goes through git's pager."""
-    if output is not None and str(output) != "-":
+    if output and _is_file(output):
         output.write_bytes(text.encode(errors="backslashreplace"))
     elif not for_people:
         _write(sys.stdout, text.encode(errors="backslashreplace"))
@@ -27,6 +30,13 @@ def emit(text: str, output: Path | None = None, *, for_people: bool = True) -> N
         encoded = text.encode(sys.stdout.encoding, errors="backslashreplace")
         if not (_overflows_terminal(text) and _page(encoded)):
             _write(sys.stdout, encoded)
+
+
+def terminal(output: Path | None, folder: str) -> "Terminal":
+    """Describe where `emit` will write, for a user in `folder`."""
+    from gitfault.output.terminal import Terminal
+
+    return Terminal(folder=folder) if _is_file(output) else Terminal.of(sys.stdout, folder)
 
 
 def note(*lines: str) -> None:
@@ -38,6 +48,10 @@ def note(*lines: str) -> None:
 def emit_aside(text: str) -> None:
     """Write finished text to stderr."""
     _write(sys.stderr, text.encode(sys.stderr.encoding, errors="backslashreplace"))
+
+
+def _is_file(output: Path | None) -> bool:
+    return output is not None and str(output) != "-"
 
 
 def _write(stream: TextIO, encoded: bytes) -> None:

@@ -1,10 +1,10 @@
 """Turns a range, or a push, into the commit that it ends in and those that it stands on."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from gitfault.errors import InputError, UsageError
-from gitfault.git.repository import Repository, as_lines, decode
+from gitfault.git.repository import Repository, as_lines
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +47,11 @@ def unpushed(repo: Repository, tip: str, also_known: Iterable[str] = ()) -> Chan
     return _change(repo, tip, also_known, "--not", "--remotes")
 
 
+def unpushed_among(repo: Repository, commits: Collection[str]) -> set[str]:
+    """One question to git, though a push may hold a thousand tags."""
+    return {*commits} & {*repo.text("rev-list", "--stdin", "--not", "--remotes", stdin=as_lines(commits)).split()}
+
+
 def changed_paths(repo: Repository, change: Change, pathspec: str) -> list[str]:
     """List the files that differ from the newest base. Whatever the change touches is in one of them."""
     if not change.bases:
@@ -60,6 +65,6 @@ def _change(repo: Repository, tip: str, known: Iterable[str], *more_known: str) 
     listed = repo.text("rev-list", "--boundary", "--ignore-missing", "--stdin", *more_known, stdin=revisions).split()
     bases = [commit[1:] for commit in listed if commit.startswith("-")] if listed else [tip]
     if len(bases) > 1:
-        independent = decode(repo.run("merge-base", "--independent", *bases)).split()
+        independent = repo.text("merge-base", "--independent", *bases).split()
         bases = repo.text("rev-list", "--no-walk=sorted", *independent).split()
     return Change(tip, tuple(bases))

@@ -7,20 +7,9 @@ from pathlib import Path
 
 from gitfault.review.jacoco import MeasuredFile, read_report
 from gitfault.review.method import Method
+from gitfault.review.results import Tested
 
 ReadSources = Callable[[Iterable[str]], Mapping[str, bytes]]
-
-
-@dataclass(frozen=True, slots=True)
-class Tested:
-    """What the tests ran of one method."""
-
-    lines: int  # that have code
-    untested_lines: tuple[int, ...]
-
-    @property
-    def share(self) -> float:
-        return 1 - len(self.untested_lines) / self.lines
 
 
 @dataclass(frozen=True, slots=True)

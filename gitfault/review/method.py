@@ -1,9 +1,10 @@
 """A method as it stands in one version of the code."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 
-class Method(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Method:
     id: str  # the same through renames and moves
     path: str
     class_name: str  # with its package

@@ -1,0 +1,48 @@
+"""Chooses the writer for the lists of `rank` and `check`, and imports only that."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from gitfault.cli import streams
+from gitfault.review.results import Ranking, Warnings
+
+ListFormat = Literal["table", "json", "csv", "markdown", "sarif", "github", "gitlab"]
+ListFormatOption = Annotated[
+    ListFormat, typer.Option("--format", help="The form of the result. The last three annotate a change's methods.")
+]
+ANNOTATIONS = ("sarif", "github", "gitlab")
+
+
+def write(result: Ranking | Warnings, form: ListFormat, output: Path | None, folder: str) -> None:
+    streams.note(*(f"note: {note}" for note in result.notes))
+    streams.emit(_render(result, form, output, folder), output, for_people=form == "table")
+
+
+def _render(result: Ranking | Warnings, form: ListFormat, output: Path | None, folder: str) -> str:
+    if form == "table":
+        from gitfault.output import table
+
+        terminal = streams.terminal(output, folder)
+        return table.ranking(result, terminal) if isinstance(result, Ranking) else table.warnings(result, terminal)
+    if form == "markdown":
+        from gitfault.output import markdown
+
+        return markdown.ranking(result) if isinstance(result, Ranking) else markdown.warnings(result)
+    if form in ANNOTATIONS:
+        return _annotate(result, form)
+    from gitfault.output import records
+
+    if isinstance(result, Ranking):
+        return records.ranking_json(result) if form == "json" else records.ranking_csv(result)
+    return records.warnings_json(result) if form == "json" else records.warnings_csv(result)
+
+
+def _annotate(result: Ranking | Warnings, form: str) -> str:
+    from gitfault.output import annotations
+
+    if len(result.methods) > (most := annotations.MOST_SHOWN.get(form, len(result.methods))):
+        streams.note(f"note: GitHub shows only the first {most:,} of these {len(result.methods):,}. Markdown has all.")
+    writers = {"sarif": annotations.sarif, "github": annotations.github, "gitlab": annotations.gitlab}
+    return writers[form](result.methods)

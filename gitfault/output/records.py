@@ -1,0 +1,109 @@
+"""A list of methods or classes for programs: JSON and CSV, with the same fields."""
+
+import csv
+import io
+from collections.abc import Sequence
+from typing import Any
+
+from gitfault.output.json import document
+from gitfault.output.text import printable
+from gitfault.review.method import Method
+from gitfault.review.results import RankedMethod, Ranking, Row, Warnings
+
+_FIGURES = ("statements", "probability", "expected_faults", "score", "reasons")
+_CSV_COLUMNS = {
+    "method": ("rank", "id", "path", "class", "name", "signature", "start_line", "end_line", "line", *_FIGURES),
+    "class": ("rank", "path", "class", "name", "start_line", "end_line", "line", "methods", *_FIGURES),
+}
+_COVERAGE_COLUMNS = ("coverage", "untested_lines")
+
+
+def ranking_json(result: Ranking) -> str:
+    budget = {"statements": result.budget.statements, "total_statements": result.budget.total_statements}
+    return document(
+        {
+            "commit": result.commit,
+            "budget": budget,
+            "within_budget": result.within_budget,
+            "expected_share": result.expected_share,
+            "reviewed": result.reviewed,
+            **({"since": result.since} if result.since else {}),
+            "classes" if result.level == "class" else "methods": _ranked_records(result),
+        }
+    )
+
+
+def warnings_json(result: Warnings) -> str:
+    return document(
+        {
+            "commit": result.commit,
+            "base": result.base,
+            "methods": [record(method) for method in result.methods],
+            "newly_reviewed": [method_record(method) for method in result.newly_reviewed],
+        }
+    )
+
+
+def ranking_csv(result: Ranking) -> str:
+    columns = _CSV_COLUMNS[result.level] + (_COVERAGE_COLUMNS if result.with_coverage else ())
+    return _csv(columns, _ranked_records(result))
+
+
+def warnings_csv(result: Warnings) -> str:
+    return _csv(_CSV_COLUMNS["method"][1:], [record(method) for method in result.methods])
+
+
+def method_record(method: Method) -> dict[str, Any]:
+    return {
+        "id": method.id,
+        "path": method.path,
+        "class": method.class_name,
+        "name": method.name,
+        "signature": method.signature,
+        "start_line": method.start_line,
+        "end_line": method.end_line,
+        "statements": method.statements,
+    }
+
+
+def record(row: Row) -> dict[str, Any]:
+    if isinstance(row, RankedMethod):
+        fields = method_record(row)
+    else:
+        fields = {"path": row.path, "class": row.class_name, "name": row.short_name, "methods": row.methods}
+        fields |= {"start_line": row.start_line, "end_line": row.end_line, "statements": row.statements}
+    fields["line"] = row.line
+    fields["probability"] = row.probability
+    fields["expected_faults"] = row.expected_faults
+    fields["score"] = row.score
+    fields["reasons"] = row.reasons
+    return fields
+
+
+def spreadsheet_text(text: str) -> str:
+    """Keep a spreadsheet from taking a cell for a formula."""
+    text = printable(text)
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
+def _ranked_records(result: Ranking) -> list[dict[str, Any]]:
+    records = [{"rank": row.rank, **record(row)} for row in result.rows]
+    if result.with_coverage:
+        for fields, row in zip(records, result.rows, strict=True):
+            fields["coverage"] = row.tested.share if row.tested else None
+            fields["untested_lines"] = row.tested.untested_lines if row.tested else None
+    return records
+
+
+def _csv(columns: Sequence[str], records: list[dict[str, Any]]) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(columns)
+    writer.writerows([_cell(fields[column]) for column in columns] for fields in records)
+    return text.getvalue()
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, tuple):
+        value = "; ".join(map(str, value))
+    return spreadsheet_text(value) if isinstance(value, str) else value

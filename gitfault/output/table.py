@@ -1,0 +1,103 @@
+"""A list of methods or classes for the terminal: a place to click, a cost, and a reason to look."""
+
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
+
+from gitfault.output import wording
+from gitfault.output.terminal import GAP, Terminal, cells, page
+from gitfault.output.text import counted, percent, printable
+from gitfault.review.grouping import group_of
+from gitfault.review.results import Ranking, Row, Warnings
+
+_WIDEST_NAME = 56  # A longer one pushes its own reason aside, and no other.
+_NARROWEST_REASON = 56  # With less room beside the names, reasons go below them.
+_MOST_IN_A_PUSH = 5
+
+
+def ranking(result: Ranking, terminal: Terminal) -> str:
+    lines = terminal.paragraph(wording.headline(result), "bold")
+    if not result.rows:
+        return page(lines)
+    figures = {"#": [str(row.rank) for row in result.rows], **_figures(result.rows)}
+    if result.with_coverage:
+        figures["Tested"] = [wording.tested(row) for row in result.rows]
+    heading, *entries = _entries(result.rows, figures, result.level.title(), terminal)
+    lines += ["", *heading]
+    group = ""
+    for row, entry in zip(result.rows, entries, strict=True):
+        if result.group_by and group != (group := group_of(row.path, result.group_by)):
+            lines += ["", terminal.paint(terminal.path(group), "bold underline")]
+        elif not result.group_by and row.rank == result.within_budget + 1:
+            lines += [terminal.paint("--- beyond the budget ---", "dim")]
+        lines += entry
+    return page(lines)
+
+
+def warnings(result: Warnings, terminal: Terminal) -> str:
+    lines = terminal.paragraph(wording.warning_headline(result), "bold")
+    if result.methods:
+        entries = _entries(result.methods, _figures(result.methods), "Method", terminal)
+        lines += ["", *(line for entry in entries for line in entry), ""]
+        lines += terminal.paragraph("Once you have read one, clear it with: git fault reviewed PATH:LINE", "dim")
+    if hidden := wording.hidden_warnings(result):
+        lines += terminal.paragraph(hidden, "yellow")
+    return page(lines)
+
+
+def push_warning(pushed: Sequence[Warnings], terminal: Terminal) -> str:
+    """The hook's few lines, for all the refs of one push."""
+    found = sorted(((m, result) for result in pushed for m in result.methods), key=lambda pair: -pair[0].score)
+    shown = [method for method, _ in found[:_MOST_IN_A_PUSH]]
+    lines = [terminal.paint(f"gitfault: this push touches {counted(len(found), 'risky method')}", "bold yellow")]
+    for method, label in zip(shown, wording.labels(shown), strict=True):
+        risk = "" if method.probability is None else f" (risk {percent(method.probability)})"
+        first, *more = terminal.wrap(": ".join(filter(None, (label + risk, wording.why(method)))), 4)
+        name = printable(label)
+        lines += [
+            GAP + terminal.paint(name, "bold") + first.removeprefix(name) if first.startswith(name) else GAP + first
+        ]
+        lines += [f"    {line}" for line in more]
+        lines += ["    " + terminal.paint(terminal.place(method.path, method.line), "cyan")]
+    if rest := found[_MOST_IN_A_PUSH:]:
+        result = rest[0][1]
+        lines += [f"  and {len(rest)} more: git fault check {(result.base or '')[:10]}..{result.commit[:10]}"]
+    lines += terminal.paragraph("Read them again, then clear each with: git fault reviewed PATH:LINE", "dim")
+    return page(lines)
+
+
+def _figures(rows: Sequence[Row]) -> dict[str, list[str]]:
+    is_calibrated = rows[0].probability is not None
+    risks = {"Risk": [percent(row.probability) for row in rows]} if is_calibrated else {}
+    return {**risks, "Stmts": [str(row.statements) for row in rows]}
+
+
+def _entries(rows: Sequence[Row], figures: dict[str, list[str]], title: str, terminal: Terminal) -> Iterator[list[str]]:
+    """Yield the lines of the heading, then those of each row."""
+    columns = [_right_aligned([name, *column]) for name, column in figures.items()]
+    heading, *starts = (GAP.join(["", *row, ""]) for row in zip(*columns, strict=True))
+    names = [printable(label) for label in wording.labels(rows)]
+    places = [printable(terminal.place(row.path, row.line)) for row in rows]
+    name_width = min(max(map(cells, [title, *names])), _WIDEST_NAME) + len(GAP)
+    width = terminal.width
+    is_wide = width is None or width - len(heading) - name_width >= _NARROWEST_REASON
+    # Long paths move to the left, so that the terminal breaks fewer of them.
+    indent = len(heading) if width is None or len(heading) + max(map(cells, places)) <= width else 2 * len(GAP)
+
+    yield [terminal.paint(heading + (f"{title:<{name_width}}Why" if is_wide else f"{title} and why"), "bold")]
+    for row, start, name, place in zip(rows, starts, names, places, strict=True):
+        first, reason = start + terminal.paint(name, "bold"), wording.why(row)
+        if not reason:
+            lines = [first]
+        elif is_wide:
+            padding = max(name_width - cells(name), len(GAP))
+            column = len(start) + cells(name) + padding
+            leads = [first + " " * padding]
+            lines = [a + b for a, b in zip_longest(leads, terminal.wrap(reason, column), fillvalue=" " * column)]
+        else:
+            lines = [first, *terminal.paragraph(reason, indent=indent)]
+        yield [*lines, " " * indent + terminal.paint(place, "cyan")]
+
+
+def _right_aligned(texts: list[str]) -> list[str]:
+    width = max(map(len, texts))
+    return [text.rjust(width) for text in texts]

@@ -1,0 +1,82 @@
+"""What the formats for people say about a list, so that they all say the same."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import groupby
+
+from gitfault.output.text import counted, percent
+from gitfault.review.results import RankedMethod, Ranking, Row, Warnings
+
+_MOST_SPANS = 4
+
+
+def headline(ranking: Ranking) -> str:
+    reviewed = f"; {counted(ranking.reviewed, 'method')} already reviewed" if ranking.reviewed else ""
+    return _extent(ranking) + reviewed
+
+
+def _extent(ranking: Ranking) -> str:
+    budget, candidates = ranking.budget, counted(ranking.candidates, ranking.level)
+    total = counted(budget.total_statements, "statement")
+    if ranking.of_change and ranking.within_budget == ranking.candidates:
+        others = "more " if ranking.reviewed else ""
+        return f"The change touches {f'{candidates} with {total}' if ranking.candidates else f'no {others}method'}"
+    allowed = f"{budget.statements:,}" if budget.share is None else f"{100 * budget.share:g}%"
+    start = f"Review budget: {allowed} of {total} = "
+    if ranking.of_change:
+        return f"{start}{ranking.within_budget:,} of the {candidates} that the change touches"
+    if ranking.since:
+        return f"{start}{ranking.within_budget:,} of the {candidates} changed since {ranking.since}"
+    fitting = start + counted(ranking.within_budget, ranking.level)
+    if ranking.with_coverage:
+        return f"{fitting}, by expected faults in untested code"
+    if ranking.expected_share:
+        return f"{fitting}, expected to take {percent(ranking.expected_share)} of next year's fixes"
+    return fitting
+
+
+def warning_headline(warnings: Warnings) -> str:
+    count = len(warnings.methods)
+    return f"The change touches {counted(count, 'risky method') if count else 'no risky method'}"
+
+
+def hidden_warnings(warnings: Warnings) -> str | None:
+    if not warnings.newly_reviewed:
+        return None
+    names = ", ".join(method.short_name for method in warnings.newly_reviewed)
+    return f"Reviewed marks added in this change hide {counted(len(warnings.newly_reviewed), 'warning')}: {names}"
+
+
+def labels(rows: Sequence[Row]) -> list[str]:
+    """Name each row briefly. Overloads in one list get their parameters."""
+    names = [row.short_name for row in rows]
+    uses = Counter(zip(names, (row.path for row in rows), strict=True))
+    return [
+        name + row.signature.removeprefix(row.name)
+        if isinstance(row, RankedMethod) and uses[name, row.path] > 1
+        else name
+        for name, row in zip(names, rows, strict=True)
+    ]
+
+
+def why(row: Row) -> str:
+    untested = row.tested.untested_lines if row.tested and row.tested.share else ()
+    return "; ".join([*row.reasons, *([f"untested: {_lines(untested)}"] if untested else [])])
+
+
+def tested(row: Row) -> str:
+    return percent(row.tested.share) if row.tested else "unknown"
+
+
+def finding(method: RankedMethod) -> str:
+    """One sentence for an annotation on the code."""
+    name = f"{method.short_class}.{method.signature}".removeprefix(".")
+    risk = "" if method.probability is None else f" has a risk of {percent(method.probability)} of a fix within a year"
+    return ": ".join(filter(None, (name + risk, why(method))))
+
+
+def _lines(numbers: Sequence[int]) -> str:
+    """Return "line 7" or "lines 7-9, 12"."""
+    runs = [[line for _, line in run] for _, run in groupby(enumerate(numbers), key=lambda pair: pair[1] - pair[0])]
+    spans = [f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in runs[:_MOST_SPANS]]
+    return f"line{'s' * (len(numbers) > 1)} {', '.join(spans)}{' and more' * (len(runs) > _MOST_SPANS)}"

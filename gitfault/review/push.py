@@ -1,0 +1,62 @@
+"""What a push sends, and which methods the hook has already named for each branch."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from gitfault.cache import Cache, Entry, fingerprint
+from gitfault.git.hooks import RefUpdate
+from gitfault.git.ranges import Change, changed_paths, unpushed, unpushed_among
+from gitfault.git.refs import peel
+from gitfault.git.repository import Repository
+from gitfault.java.production import SUFFIX
+from gitfault.review.results import Warnings
+
+JAVA_FILES = f":(top)*{SUFFIX}"
+
+_KIND = "named"
+_BRANCHES_REMEMBERED = 500
+
+
+def pre_commit_update(environment: Mapping[str, str]) -> RefUpdate:
+    """The pre-commit framework keeps git's input to itself, and passes on the first ref that has something to send."""
+    new = environment.get("PRE_COMMIT_TO_REF") or environment.get("PRE_COMMIT_LOCAL_BRANCH") or "HEAD"
+    return RefUpdate(environment.get("PRE_COMMIT_REMOTE_BRANCH", ""), new, None)
+
+
+def java_changes(repo: Repository, updates: Sequence[RefUpdate]) -> Iterator[tuple[str, Change]]:
+    """Yield each remote ref that gets new commits with Java in them."""
+    sending = [update for update in updates if update.new]
+    tips = peel(repo, [update.new or "" for update in sending])
+    new_tips = unpushed_among(repo, [*filter(None, tips)])
+    for update, tip in zip(sending, tips, strict=True):
+        if tip and tip in new_tips:
+            # What the remote has counts too, since a push to a URL has no remote-tracking branch.
+            change = unpushed(repo, tip, filter(None, [update.old]))
+            if changed_paths(repo, change, JAVA_FILES):
+                yield update.remote_ref, change
+
+
+class Named:
+    """Ids outlast an amend or a rebase, because only methods that the base has are ever named."""
+
+    def __init__(self, cache: Cache) -> None:
+        self._cache = cache
+
+    def news(self, pushed: Iterable[tuple[str, Warnings]]) -> list[Warnings]:
+        """Keep what a branch has not been told yet, each method once, and remember it. A strict hook never tires."""
+        in_this_push: set[str] = set()
+        fresh = []
+        for ref, warnings in pushed:
+            entry = self._cache.read(_KIND, fingerprint(ref))
+            earlier, ids = set(entry.values if entry else ()), {method.id for method in warnings.methods}
+            if new := ids - in_this_push - (set() if warnings.strict else earlier):
+                fresh.append(replace(warnings, methods=tuple(m for m in warnings.methods if m.id in new)))
+                in_this_push |= new
+            if ids - earlier:
+                self._cache.write(_KIND, fingerprint(ref), Entry(sorted(ids | earlier)), keep=_BRANCHES_REMEMBERED)
+        return fresh
+
+    def forget_deleted(self, updates: Iterable[RefUpdate]) -> None:
+        for update in updates:
+            if update.new is None:
+                self._cache.drop(_KIND, fingerprint(update.remote_ref))

@@ -1,0 +1,88 @@
+"""The lists that a review starts from. Every format renders these same values."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from gitfault.review.budget import Budget
+from gitfault.review.method import Method
+
+Level = Literal["method", "class"]
+Grouping = Literal["file", "module"]
+
+
+@dataclass(frozen=True, slots=True)
+class Tested:
+    """What the tests ran of a method or a class."""
+
+    lines: int  # that have code
+    untested_lines: tuple[int, ...]
+
+    @property
+    def share(self) -> float:
+        return 1 - len(self.untested_lines) / self.lines
+
+
+@dataclass(frozen=True, slots=True)
+class RankedMethod(Method):
+    rank: int
+    line: int  # where to look: the first changed line, or else the method's first
+    probability: float | None  # that a fix mends it within a year; None where that could not be calibrated
+    expected_faults: float
+    score: float  # expected faults for the effort of reading
+    reasons: tuple[str, ...] = ()
+    tested: Tested | None = None  # None: no report says
+
+
+@dataclass(frozen=True, slots=True)
+class RankedClass:
+    rank: int
+    class_name: str
+    short_name: str
+    path: str
+    line: int  # of its riskiest method
+    start_line: int  # from its first listed method to its last
+    end_line: int
+    methods: int
+    statements: int
+    probability: float | None  # that a fix mends any of its methods, if they fail independently
+    expected_faults: float
+    score: float
+    reasons: tuple[str, ...] = ()
+    tested: Tested | None = None
+
+
+Row = RankedMethod | RankedClass
+
+
+@dataclass(frozen=True, slots=True)
+class Ranking:
+    commit: str
+    budget: Budget
+    methods: tuple[RankedMethod, ...] = ()
+    classes: tuple[RankedClass, ...] = ()
+    level: Level = "method"
+    group_by: Grouping | None = None
+    of_change: bool = False  # The candidates are what a range or the index touches.
+    since: str | None = None  # They are what differs from this release or revision.
+    with_coverage: bool = False
+    candidates: int = 0  # methods or classes, before the budget's cut
+    within_budget: int = 0
+    expected_share: float | None = None  # of next year's fixes, for those within the budget
+    reviewed: int = 0  # methods left out for their marks
+    notes: tuple[str, ...] = ()
+
+    @property
+    def rows(self) -> tuple[Row, ...]:
+        return self.classes if self.level == "class" else self.methods
+
+
+@dataclass(frozen=True, slots=True)
+class Warnings:
+    """The risky methods that a change touches. Their places are the tip's, and their risks and reasons the base's."""
+
+    commit: str
+    base: str | None
+    methods: tuple[RankedMethod, ...] = ()
+    newly_reviewed: tuple[Method, ...] = ()  # risky, but hidden by a mark that the base lacks
+    strict: bool = False  # the setting fault.strict
+    notes: tuple[str, ...] = ()
