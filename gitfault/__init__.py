@@ -1,3 +1,40 @@
-"""Ranks Java methods by the faults that they are expected to hold."""
+"""Ranks Java methods by the faults that they are expected to hold.
+
+    import gitfault
+
+    for method in gitfault.rank("path/to/clone").methods:
+        print(method.path, method.line, method.reasons)
+
+Each name loads when it is first used, so that the command line starts at once.
+"""
+
+from importlib import import_module
+
+TYPE_CHECKING = False  # Type checkers read this as their own constant, and `typing` need not load.
+if TYPE_CHECKING:
+    from gitfault.api.history import fixes as fixes
+    from gitfault.api.history import log as log
+    from gitfault.api.history import szz as szz
+    from gitfault.errors import GitfaultError as GitfaultError
+    from gitfault.errors import InputError as InputError
+    from gitfault.errors import UsageError as UsageError
 
 __version__ = "0.1.0"
+
+_EXPORTS = {
+    "api.history": ("fixes", "log", "szz"),
+    "errors": ("GitfaultError", "InputError", "UsageError"),
+}
+_HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
+
+__all__ = [*_HOMES]
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'gitfault' has no attribute {name!r}")
+    return getattr(import_module(f"gitfault.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *_HOMES})

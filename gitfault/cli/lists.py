@@ -15,16 +15,16 @@ ListFormatOption = Annotated[
 ANNOTATIONS = ("sarif", "github", "gitlab")
 
 
-def write(result: Ranking | Warnings, form: ListFormat, output: Path | None, folder: str) -> None:
+def write(result: Ranking | Warnings, form: ListFormat, output: Path | None) -> None:
     streams.note(*(f"note: {note}" for note in result.notes))
-    streams.emit(_render(result, form, output, folder), output, for_people=form == "table")
+    streams.emit(_render(result, form, output), output, for_people=form == "table")
 
 
-def _render(result: Ranking | Warnings, form: ListFormat, output: Path | None, folder: str) -> str:
+def _render(result: Ranking | Warnings, form: ListFormat, output: Path | None) -> str:
     if form == "table":
         from gitfault.output import table
 
-        terminal = streams.terminal(output, folder)
+        terminal = streams.terminal(output)
         return table.ranking(result, terminal) if isinstance(result, Ranking) else table.warnings(result, terminal)
     if form == "markdown":
         from gitfault.output import markdown

@@ -1,9 +1,18 @@
 """The options that several commands share."""
 
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
+
+from gitfault.errors import UsageError
+from gitfault.output.progress import progress_bar
+
+if TYPE_CHECKING:
+    from gitfault.api.opening import Options
 
 At = Annotated[str | None, typer.Option("--at", metavar="REV", help="Work on that commit and its past.")]
 Jobs = Annotated[
@@ -16,3 +25,18 @@ Target = Annotated[
     list[str],
     typer.Argument(metavar="TARGET", help="PATH:LINE, Class.method, pkg.Class#method(int, String) or a stack frame."),
 ]
+
+
+@contextmanager
+def working(jobs: int | None, allow_shallow: bool) -> Iterator["Options"]:
+    """Give the API its common options, and show its progress until the block ends."""
+    with progress_bar(sys.stderr) as progress:
+        yield {"jobs": jobs, "allow_shallow": allow_shallow, "progress": progress}
+
+
+def one_target(words: list[str]) -> str:
+    """The shell splits a pasted stack frame or signature into several words."""
+    target = " ".join(words)
+    if len(words) > 1 and "(" not in target and words[0] != "at":
+        raise UsageError(f"{target!r} is more than one target", hint="Name one method, and quote a path with spaces.")
+    return target

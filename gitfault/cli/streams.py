@@ -3,14 +3,17 @@
 import io
 import os
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, TextIO
+from typing import TYPE_CHECKING, TextIO, TypeVar
 
 from gitfault.output.text import printable
 
 if TYPE_CHECKING:
     from gitfault.output.terminal import Terminal
+
+_Result = TypeVar("_Result")
 
 
 def prepare() -> None:
@@ -32,10 +35,24 @@ def emit(text: str, output: Path | None = None, *, for_people: bool = True) -> N
             _write(sys.stdout, encoded)
 
 
-def terminal(output: Path | None, folder: str) -> "Terminal":
-    """Describe where `emit` will write, for a user in `folder`."""
+def show(
+    result: _Result,
+    form: str,
+    output: Path | None,
+    *,
+    table: Callable[[_Result, "Terminal"], str],
+    json: Callable[[_Result], str],
+) -> None:
+    """Write a result in whichever of the two usual formats was asked for."""
+    emit(json(result) if form == "json" else table(result, terminal(output)), output, for_people=form != "json")
+
+
+def terminal(output: Path | None) -> "Terminal":
+    """Describe where `emit` will write."""
+    from gitfault.git.repository import Repository
     from gitfault.output.terminal import Terminal
 
+    folder = Repository.discover(Path.cwd()).prefix
     return Terminal(folder=folder) if _is_file(output) else Terminal.of(sys.stdout, folder)
 
 

@@ -20,26 +20,21 @@ class Change:
         return self.bases == (self.tip,)
 
 
-def read_range(repo: Repository, typed: str, *, head: str = "HEAD") -> Change:
-    """Read `A..B`, `A...B`, `B^!` or a lone `A`, which means `A..`. An end that is left out is `head`.
+def read_range(repo: Repository, typed: str, *, at: str | None = None) -> Change:
+    """Read `A..B`, `A...B`, `B^!` or a lone `A`, which means `A..`. An end that is left out is `at`, or HEAD.
 
     Three dots mean what they do in a pull request: B's side alone.
     """
     if not typed.strip():
         raise UsageError("the range is empty", hint="Name one, such as main.. or origin/main...topic")
-    if typed.endswith(("^!", "^-")):
-        tip = repo.commit(typed[:-2])
-        parents = repo.text("rev-parse", f"{tip}^@").split()
-        return _change(repo, tip, parents if typed.endswith("!") else parents[:1])
-    start, _, end = typed.partition("..." if "..." in typed else "..")
-    base, tip = repo.commit(start or head), repo.commit(end or head)
-    change = _change(repo, tip, [base])
-    if not change.bases:
-        raise InputError(
-            f"the two ends of {typed!r} have no commit in common",
-            hint="Name the branch that this one started from. A shallow clone needs: git fetch --unshallow",
-        )
+    change = _read_range(repo, typed, at or "HEAD")
+    if at and repo.attempt("merge-base", "--is-ancestor", change.tip, repo.commit(at)).returncode:
+        raise UsageError(f"{typed!r} does not end in the past of {at!r}", hint="Leave out --at, or the range's end.")
     return change
+
+
+def commits_of(repo: Repository, change: Change) -> list[str]:
+    return repo.text("rev-list", change.tip, "--not", *change.bases, "--").split()
 
 
 def unpushed(repo: Repository, tip: str, also_known: Iterable[str] = ()) -> Change:
@@ -58,6 +53,22 @@ def changed_paths(repo: Repository, change: Change, pathspec: str) -> list[str]:
         return []
     options = ("-r", "-z", "--name-only", "--no-renames", "--diff-filter=d")
     return repo.text("diff-tree", *options, change.bases[0], change.tip, "--", pathspec).split("\0")[:-1]
+
+
+def _read_range(repo: Repository, typed: str, head: str) -> Change:
+    if typed.endswith(("^!", "^-")):
+        tip = repo.commit(typed[:-2])
+        parents = repo.text("rev-parse", f"{tip}^@").split()
+        return _change(repo, tip, parents if typed.endswith("!") else parents[:1])
+    start, _, end = typed.partition("..." if "..." in typed else "..")
+    base, tip = repo.commit(start or head), repo.commit(end or head)
+    change = _change(repo, tip, [base])
+    if not change.bases:
+        raise InputError(
+            f"the two ends of {typed!r} have no commit in common",
+            hint="Name the branch that this one started from. A shallow clone needs: git fetch --unshallow",
+        )
+    return change
 
 
 def _change(repo: Repository, tip: str, known: Iterable[str], *more_known: str) -> Change:

@@ -8,15 +8,12 @@ class Method:
     id: str  # the same through renames and moves
     path: str
     class_name: str  # with its package
+    name: str
     signature: str
     start_line: int
     end_line: int
     statements: int
     digest: str  # of the code, without comments and layout
-
-    @property
-    def name(self) -> str:
-        return self.signature.partition("(")[0]
 
     @property
     def target(self) -> str:

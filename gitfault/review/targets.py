@@ -18,7 +18,7 @@ _FRAME = re.compile(
     r"(?:at\s+)?(?:\S*/)?(?P<owner>[^\s/(]+)\.(?P<name>[^\s.(]+)\s?"
     r"\((?:[^\s():]+\.java(?::(?P<line>\d{1,9}))?|Unknown Source(?::\d+)?|Native Method|SourceFile(?::\d+)?)\).*"
 )
-_NAME = re.compile(r"(?:(?P<owner>[^\s#(]*)(?:#|::|\.))?(?P<name>[^\s#(.:]+)\s*(?:\((?P<types>.*)\)(?P<twin>#\d+)?)?")
+_NAME = re.compile(r"(?:(?P<owner>[^\s#(]*)(?:#|::|\.))?(?P<name>[^\s#(.:]+)\s*(?:\((?P<types>.*)\))?")
 _TYPE_NOISE = re.compile(r"@[\w.]+|\bfinal\b|[\w$]+[.$](?=\w)")
 _FORMS = "Name it as PATH:LINE, Class.method or 'pkg.Class#method(int, String)', or paste a stack frame."
 _MOST_LISTED = 30
@@ -26,21 +26,28 @@ _MOST_LISTED = 30
 
 def find_one(target: str, methods: Sequence[Method], repo: Repository) -> Method:
     """Return the one method that is meant. The error for several lists them as targets."""
-    found = _named_methods(target.strip(), methods, repo)
+    target = unquoted(target)
+    found = _named_methods(target, methods, repo)
     if len(found) == 1:
         return found[0]
-    if whole := found or _members(target.strip(), methods, repo):
+    if whole := found or _members(target, methods, repo):
         raise _ambiguous(target, whole, methods, repo)
-    raise _missing(target.strip(), methods, repo)
+    raise _missing(target, methods, repo)
 
 
 def find_all(target: str, methods: Sequence[Method], repo: Repository) -> list[Method]:
     """Return all the methods of a class or a file, or else the one that is meant."""
-    members = _members(target.strip(), methods, repo)
+    members = _members(unquoted(target), methods, repo)
     if len({method.path for method in members}) > 1:
         files = "\n".join(f"  {shlex.quote(_typed_path(path, repo))}" for path in sorted({m.path for m in members}))
         raise UsageError(f"{target!r} matches several classes:\n{files}", hint="Name one of these files.")
     return members or [find_one(target, methods, repo)]
+
+
+def unquoted(target: str) -> str:
+    """Drop the quotes with which we list targets. Windows' cmd leaves them on."""
+    target = target.strip()
+    return target[1:-1] if len(target) > 2 and target[0] == target[-1] == "'" else target
 
 
 def _named_methods(target: str, methods: Sequence[Method], repo: Repository) -> list[Method]:
@@ -52,7 +59,7 @@ def _named_methods(target: str, methods: Sequence[Method], repo: Repository) -> 
         found = _of_class(named["owner"] or "", [method for method in methods if _is_called(method, named["name"])])
         if named["types"] is None:
             return found
-        written = f"({named['types']}){named['twin'] or ''}"
+        written = f"({named['types']})"
         exact = [method for method in found if method.signature == method.name + written]
         return exact or [method for method in found if _types(method.signature) == _types(written)]
     return []
@@ -77,7 +84,7 @@ def _in_frame(owner: str, name: str, line: int, methods: Sequence[Method]) -> li
 def _is_called(method: Method, name: str) -> bool:
     if name in ("<init>", "new"):
         name = method.class_name.rpartition(".")[2]
-    return method.signature.startswith(f"{name}(")
+    return method.name == name
 
 
 def _of_class(owner: str, methods: Sequence[Method]) -> list[Method]:

@@ -1,0 +1,32 @@
+"""What every public function takes, and how it opens a repository."""
+
+from pathlib import Path
+from typing import TypedDict
+
+from gitfault.api.project import Pending, Project, Source
+from gitfault.history.inventory import Inventory
+from gitfault.progress import Progress
+from gitfault.review.method import Method
+from gitfault.review.targets import find_one
+
+Location = str | Path  # any folder of a repository. Paths in other arguments are relative to it.
+
+
+class Options(TypedDict, total=False):
+    jobs: int | None  # processes; the default is one for each usable core
+    allow_shallow: bool
+    progress: Progress
+
+
+def open_at(path: Location, at: str | None, options: Options) -> tuple[Project, Source]:
+    """Open a repository as it was at a revision, settings and all, or else as it is now."""
+    return Project.open(path, settings_at=at, **options), Pending.WORKING_TREE if at is None else at
+
+
+def methods_of(inventory: Inventory) -> list[Method]:
+    return [Method(*method) for method in inventory.methods()]
+
+
+def find_row(target: str, inventory: Inventory, project: Project) -> int:
+    methods = methods_of(inventory)
+    return methods.index(find_one(target, methods, project.repo))

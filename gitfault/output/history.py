@@ -1,0 +1,107 @@
+"""Fixes, their causes and a method's log, for the terminal and as JSON."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from gitfault.output.json import document
+from gitfault.output.records import method_record
+from gitfault.output.terminal import GAP, Terminal, page
+from gitfault.output.text import counted, percent
+
+if TYPE_CHECKING:
+    from gitfault.api.history import MethodLog
+    from gitfault.api.inspect import CommitSummary, FixReport, MethodName
+
+SHORT_ID = 10
+_MOST_NAMED = 6
+_INDENT = 4
+
+
+def commit_line(summary: "CommitSummary", terminal: Terminal) -> str:
+    short_id = terminal.paint(summary.commit[:SHORT_ID], "yellow")
+    return GAP.join([short_id, terminal.paint(summary.date.isoformat(), "dim"), terminal.paint(summary.subject)])
+
+
+def commit_record(summary: "CommitSummary") -> dict[str, object]:
+    return {"commit": summary.commit, "date": summary.date.isoformat(), "subject": summary.subject}
+
+
+def fixes_table(fixes: Sequence["FixReport"], terminal: Terminal) -> str:
+    lines = [terminal.paint(f"{counted(len(fixes), 'commit')} taken for fixes", "bold")]
+    for fix in fixes:
+        lines += ["", *_fix(fix, terminal)]
+    return page(lines)
+
+
+def szz_table(fixes: Sequence["FixReport"], terminal: Terminal) -> str:
+    lines: list[str] = []
+    for fix in fixes:
+        lines += ["", *_fix(fix, terminal)]
+        if not fix.induced_by:
+            lines += terminal.paragraph("No earlier commit is to blame for what it changes.", indent=_INDENT)
+    return page(lines[1:])
+
+
+def fixes_json(fixes: Sequence["FixReport"]) -> str:
+    records = [
+        {
+            **commit_record(fix.summary),
+            "confidence": fix.confidence,
+            "why": fix.why,
+            **({"same_as": fix.same_as} if fix.same_as else {}),
+            "methods": [_name_record(method) for method in fix.methods],
+            "induced_by": [inducer.commit for inducer in fix.induced_by],
+        }
+        for fix in fixes
+    ]
+    return document({"fixes": records})
+
+
+def log_table(log: "MethodLog", terminal: Terminal) -> str:
+    method = log.method
+    lines = [
+        terminal.paint(f"{method.short_class}.{method.signature}", "bold") + f": {counted(len(log.commits), 'commit')}",
+        terminal.paint(terminal.place(method.path, method.start_line), "cyan"),
+        "",
+    ]
+    later = method.class_name, method.signature, method.path
+    for entry in log.commits:
+        then = entry.method
+        facts = [", ".join(entry.changes), *(["a fix"] if entry.is_fix else [])]
+        if (then.class_name, then.signature) != later[:2]:
+            facts.append(f"then {then.class_name}#{then.signature}")
+        if then.path != later[2]:
+            facts.append(f"then in {terminal.path(then.path)}")
+        lines += [commit_line(entry.summary, terminal)]
+        lines += terminal.paragraph("; ".join(facts), "red" if entry.is_fix else "dim", _INDENT)
+        later = then.class_name, then.signature, then.path
+    return page(lines)
+
+
+def log_json(log: "MethodLog") -> str:
+    commits = [
+        {**commit_record(entry.summary), **_name_record(entry.method), "changes": entry.changes, "fix": entry.is_fix}
+        for entry in log.commits
+    ]
+    return document({"method": method_record(log.method), "commits": commits})
+
+
+def _fix(fix: "FixReport", terminal: Terminal) -> Iterator[str]:
+    yield commit_line(fix.summary, terminal)
+    copy = f"; the same as {fix.same_as[:SHORT_ID]}" if fix.same_as else ""
+    yield from terminal.paragraph(f"{percent(fix.confidence)} likely a fix: {fix.why}{copy}", indent=_INDENT)
+    names = list(dict.fromkeys(f"{method.class_name.rpartition('.')[2]}.{method.name}" for method in fix.methods))
+    more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
+    yield from terminal.paragraph(f"Mends {', '.join(names[:_MOST_NAMED]) or 'no method'}{more}", indent=_INDENT)
+    for inducer in fix.induced_by:
+        yield f"{' ' * _INDENT}Induced by {commit_line(inducer, terminal)}"
+
+
+def _name_record(method: "MethodName") -> dict[str, object]:
+    return {
+        "id": method.id,
+        "path": method.path,
+        "class": method.class_name,
+        "name": method.name,
+        "signature": method.signature,
+    }
