@@ -15,6 +15,9 @@ if TYPE_CHECKING:
     from gitfault.api.history import fixes as fixes
     from gitfault.api.history import log as log
     from gitfault.api.history import szz as szz
+    from gitfault.api.marking import mark_reviewed as mark_reviewed
+    from gitfault.api.marking import reviewed as reviewed
+    from gitfault.api.marking import unmark_reviewed as unmark_reviewed
     from gitfault.errors import GitfaultError as GitfaultError
     from gitfault.errors import InputError as InputError
     from gitfault.errors import UsageError as UsageError
@@ -23,6 +26,7 @@ __version__ = "0.1.0"
 
 _EXPORTS = {
     "api.history": ("fixes", "log", "szz"),
+    "api.marking": ("mark_reviewed", "reviewed", "unmark_reviewed"),
     "errors": ("GitfaultError", "InputError", "UsageError"),
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}

@@ -5,6 +5,7 @@ from typing import TypedDict
 
 from gitfault.api.project import Pending, Project, Source
 from gitfault.history.inventory import Inventory
+from gitfault.history.tables import Rows
 from gitfault.progress import Progress
 from gitfault.review.method import Method
 from gitfault.review.targets import find_one
@@ -23,8 +24,8 @@ def open_at(path: Location, at: str | None, options: Options) -> tuple[Project, 
     return Project.open(path, settings_at=at, **options), Pending.WORKING_TREE if at is None else at
 
 
-def methods_of(inventory: Inventory) -> list[Method]:
-    return [Method(*method) for method in inventory.methods()]
+def methods_of(inventory: Inventory, rows: Rows | None = None) -> list[Method]:
+    return [Method(*method) for method in inventory.methods(rows)]
 
 
 def find_row(target: str, inventory: Inventory, project: Project) -> int:

@@ -34,9 +34,20 @@ def working(jobs: int | None, allow_shallow: bool) -> Iterator["Options"]:
         yield {"jobs": jobs, "allow_shallow": allow_shallow, "progress": progress}
 
 
+def rejoined(words: list[str]) -> list[str]:
+    """Undo the shell's splitting of a pasted stack frame or signature."""
+    targets: list[str] = []
+    for word in words:
+        is_open = targets and (targets[-1] == "at" or targets[-1].count("(") > targets[-1].count(")"))
+        if is_open or (targets and word.startswith(("~[", "["))):
+            targets[-1] += f" {word}"
+        else:
+            targets.append(word)
+    return targets
+
+
 def one_target(words: list[str]) -> str:
-    """The shell splits a pasted stack frame or signature into several words."""
-    target = " ".join(words)
-    if len(words) > 1 and "(" not in target and words[0] != "at":
-        raise UsageError(f"{target!r} is more than one target", hint="Name one method, and quote a path with spaces.")
+    target, *others = rejoined(words)
+    if others:
+        raise UsageError(f"{others[0]!r} is a second target", hint="Name one method, and quote a path with spaces.")
     return target

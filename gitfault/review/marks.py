@@ -18,7 +18,7 @@ VERSION = 1
 _HEADER = f"# gitfault reviewed marks, version {VERSION}"
 _ANY_HEADER = re.compile(r"#\s*gitfault reviewed marks,? version (\d{1,9})", re.IGNORECASE)
 _CONFLICT = re.compile(r"([<=>|])\1{6}")
-_HEX = re.compile(r"[0-9a-fA-F]{8,64}")
+_HEX = re.compile(r"[0-9a-fA-F]{16}")
 _LOCK_SECONDS = 30
 
 
@@ -30,23 +30,28 @@ class Mark:
 
     @classmethod
     def of(cls, method: Method) -> "Mark":
-        return cls(" ".join(method.target.split()), method.id, method.digest)
-
-    def names(self, method: Method) -> bool:
-        """The id follows a move. The name follows a rebase, which gives a new method another id."""
-        return self.id == method.id or self.target == method.target
+        # A class may be named by its file, and that name must read neither as a comment nor as several lines.
+        return cls(" ".join(method.target.split()).lstrip("#<=>|"), method.id, method.digest)
 
 
 class Marks:
-    def __init__(self, marks: Iterable[Mark] = ()) -> None:
+    """Finds a method's marks by its id, which follows a move, or by its name, which outlasts a rebase."""
+
+    def __init__(self, marks: Iterable[Mark]) -> None:
         self.all = frozenset(marks)
-        self._by_digest: dict[str, list[Mark]] = {}
+        self._by_id_or_name: dict[str, list[Mark]] = {}
         for mark in self.all:
-            self._by_digest.setdefault(mark.digest, []).append(mark)
+            for key in (mark.id, mark.target):
+                self._by_id_or_name.setdefault(key, []).append(mark)
+
+    def of(self, methods: Iterable[Method]) -> set[Mark]:
+        """Return the marks of any version of these methods."""
+        keys = (key for method in methods for key in (method.id, method.target))
+        return {mark for key in keys for mark in self._by_id_or_name.get(key, ())}
 
     def cover(self, method: Method) -> bool:
         """Return whether the method has been read as it now stands."""
-        return any(mark.names(method) for mark in self._by_digest.get(method.digest, ()))
+        return any(mark.digest == method.digest for mark in self.of([method]))
 
 
 def parse(content: bytes, source: str = MARKS_FILE) -> set[Mark]:
@@ -60,14 +65,9 @@ def parse(content: bytes, source: str = MARKS_FILE) -> set[Mark]:
                 f"{place}: there is a conflict marker",
                 hint="Delete the lines of <<<<<<<, ======= and >>>>>>>. It is safe to keep the marks of both sides.",
             )
-        if line and not _is_comment(line):
+        if line and not line.startswith("#"):
             marks.add(_parse_mark(line, place))
     return marks
-
-
-def _is_comment(line: str) -> bool:
-    # A method outside any class has a target that starts with the same sign.
-    return line.startswith("#") and not re.fullmatch(r"#[\w$]+\(.*\)\s+\w+\s+\w+", line)
 
 
 def _parse_mark(line: str, place: str) -> Mark:
@@ -126,7 +126,7 @@ def _writable_file(repo: Repository) -> Path:
 
 def _remarks(content: bytes) -> list[str]:
     lines = map(str.strip, content.decode("utf-8-sig", errors="surrogateescape").splitlines())
-    return [line for line in lines if _is_comment(line) and not _ANY_HEADER.match(line)]
+    return [line for line in lines if line.startswith("#") and not _ANY_HEADER.match(line)]
 
 
 def _render(marks: set[Mark], remarks: list[str]) -> bytes:

@@ -1,0 +1,55 @@
+"""Joins a change to the methods at its two ends."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from gitfault.api.opening import methods_of
+from gitfault.api.project import Project, Source
+from gitfault.git.objects import BlobReader
+from gitfault.history.inventory import Inventory
+from gitfault.history.moment import Moment
+from gitfault.history.tables import Rows
+from gitfault.review.changes import differing, first_changed_line
+from gitfault.review.method import Method
+
+
+def touched(project: Project, source: Source, bases: Sequence[str]) -> Inventory:
+    """Return the methods of `source` whose code none of the commits `bases` has."""
+    project.mine([project.resolve(source).base, *bases])
+    inventory, history = project.inventory(source), project.mine(bases)
+    moments = (Moment.of(history, history.index[base]) for base in bases)
+    return inventory.take(np.flatnonzero(differing(project.past(source), moments)))
+
+
+def changed_lines(project: Project, source: Source, methods: Sequence[Method], base: str) -> list[int]:
+    """Return each method's first line that differs from the base."""
+    if not methods:
+        return []
+    inventory = project.inventory(base)
+    before = {method.id: method for method in methods_of(inventory, rows_of(inventory, methods))}
+    old = read_sources(project, base, (method.path for method in before.values()))
+    new = read_sources(project, source, (method.path for method in methods))
+    return [
+        first_changed_line(method, new[method.path], then, old[then.path])
+        if (then := before.get(method.id))
+        else method.start_line
+        for method in methods
+    ]
+
+
+def rows_of(inventory: Inventory, methods: Iterable[Method]) -> Rows:
+    """Find the rows that hold some version of these methods."""
+    ids = np.array([int(method.id, 16) for method in methods], np.uint64)
+    return np.flatnonzero(np.isin(inventory.table["id"], ids))
+
+
+def read_sources(project: Project, source: Source, paths: Iterable[str]) -> dict[str, bytes]:
+    """Read files as `source` has them. One that can't be read is empty."""
+    pending, wanted = project.resolve(source), set(paths)
+    blobs = {path: blob for blob, path in project.files(pending.base) if path in wanted}
+    blobs |= {path: new for path, _, new in pending.changes if new and path in wanted}
+    stored = [blob for blob in blobs.values() if blob not in pending.contents]
+    with BlobReader(project.repo) as reader:
+        contents = pending.contents | dict(zip(stored, reader.read(stored), strict=True))
+    return {path: text if isinstance(text := contents.get(blobs.get(path, "")), bytes) else b"" for path in wanted}

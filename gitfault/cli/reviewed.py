@@ -1,0 +1,43 @@
+"""`git fault reviewed`"""
+
+from typing import Annotated
+
+import typer
+
+import gitfault
+from gitfault.cli import streams
+from gitfault.cli.options import AllowShallow, Format, Jobs, Output, rejoined, working
+from gitfault.errors import UsageError
+from gitfault.output import marks
+
+Targets = Annotated[
+    list[str] | None,
+    typer.Argument(metavar="[TARGET...]", help="Methods, as PATH:LINE or Class.method, or whole classes or files."),
+]
+
+
+def reviewed(
+    targets: Targets = None,
+    undo: Annotated[bool, typer.Option("--undo", help="Remove the targets' marks.")] = False,
+    list_marks: Annotated[bool, typer.Option("--list", help="List the marks, and whether each still holds.")] = False,
+    form: Format = "table",
+    output: Output = None,
+    jobs: Jobs = None,
+    allow_shallow: AllowShallow = False,
+) -> None:
+    """Hide a method that you have read, until its code changes.
+
+    The marks are in .gitfault/reviewed. Commit that file to share them.
+    """
+    if list_marks and (targets or undo):
+        raise UsageError("--list takes no target and no --undo", hint="See all marks with: git fault reviewed --list")
+    if not (list_marks or targets):
+        raise UsageError("no method is named", hint="Name one as PATH:LINE or Class.method, or pass --list.")
+    with working(jobs, allow_shallow) as options:
+        if not targets:
+            found, table = gitfault.reviewed(".", **options), marks.listed
+        elif undo:
+            found, table = gitfault.unmark_reviewed(".", rejoined(targets), **options), marks.removed
+        else:
+            found, table = gitfault.mark_reviewed(".", rejoined(targets), **options), marks.added
+    streams.show(found, form, output, table=table, json=marks.json)

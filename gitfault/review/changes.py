@@ -1,0 +1,45 @@
+"""Which methods a change touches, and where."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from gitfault.history.moment import Moment
+from gitfault.history.past import Past
+from gitfault.history.tables import Mask, Table
+from gitfault.review.method import Method
+
+
+def differing(past: Past, bases: Iterable[Moment]) -> Mask:
+    """For each of `past.methods`, whether its code differs from that at every base.
+
+    So a merge counts only for what no parent has, and neither layout, a move nor a change that was undone counts.
+    """
+    versions = past.history.versions.take(past.methods(past.moment))
+    differs = np.ones(len(versions), bool)
+    for base in bases:
+        before = base.history.versions.take(base.live_versions)
+        differs &= ~np.isin(versions["id"] ^ versions["digest"], before["id"] ^ before["digest"])
+        # A cherry-picked method has another id on each branch.
+        twins = before[np.isin(before["digest"], versions["digest"][differs])]
+        known = set(_spelled(base, twins))
+        differs[differs] = [method not in known for method in _spelled(past.moment, versions[differs])]
+    return differs
+
+
+def first_changed_line(method: Method, source: bytes, before: Method, source_before: bytes) -> int:
+    """Compare the method alone, since it may have moved. For a deletion, return the line after it."""
+    from gitfault.git.diff import edits
+
+    old, new = _text(before, source_before), _text(method, source)
+    found = edits(old, new, ignore_white_space=True) or edits(old, new)
+    return min(method.start_line + found[0].new_start, method.end_line) if found else method.start_line
+
+
+def _spelled(moment: Moment, versions: Table) -> Iterable[tuple[str, str, int]]:
+    texts = moment.history.texts
+    return zip(texts(versions["owner"]), texts(versions["signature"]), versions["digest"].tolist(), strict=True)
+
+
+def _text(method: Method, source: bytes) -> bytes:
+    return b"\n".join(source.split(b"\n")[method.start_line - 1 : method.end_line]) + b"\n"
