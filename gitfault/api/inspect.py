@@ -127,7 +127,9 @@ def past_fixes(project: Project, source: Source, rows: Sequence[int]) -> list[li
 
 def _report(past: Past, fixes: Sequence[Fix]) -> list[FixReport]:
     szz, reported = Szz(past), past.fixes.report_times()
-    inducers = [szz.inducers(fix.commit, int(reported[fix.commit])) for fix in fixes]
+    ids = past.history.ids
+    texts = messages(past.repo, [ids[fix.commit] for fix in fixes])
+    inducers = [szz.inducers(fix.commit, texts[ids[fix.commit]].text, int(reported[fix.commit])) for fix in fixes]
     summaries = _summaries(past, [*(fix.commit for fix in fixes), *(commit for found in inducers for commit in found)])
     return [
         FixReport(

@@ -114,7 +114,7 @@ class Project:
         return Inventory.of(past, past.moment)
 
     def locate(self, past: Past, moments: Sequence[Moment]) -> bool:
-        """Make sure that the lines of all methods at these moments are stored. If that took work, ask for `past` anew."""
+        """Store the lines of all methods at these moments. If that took work, `past` is stale: ask for it anew."""
         if not (files := unlocated_files(past, moments)):
             return False
         self._miner.locate(files)

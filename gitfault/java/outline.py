@@ -85,7 +85,7 @@ def read_outline(source: bytes, earlier: Outline | None = None) -> Outline:
 
 
 def _read_changed(source: bytes, known: list[Piece]) -> list[Piece] | None:
-    """Parse the file with a lone `;` for each run of known members. Return None unless that is the same as all of it."""
+    """Parse the file with a lone `;` for each run of known members. Return None if a full parse could differ."""
     hollow = bytearray()
     runs: dict[int, list[Piece]] = {}
     run: list[Piece] = []

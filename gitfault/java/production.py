@@ -47,8 +47,10 @@ _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z0-9]+")
 _GENERATOR_MARK = re.compile(
     rb"""
       @(?:[\w.]+\.)?Generated\b | @generated\b(?!\ NOT)
-    | (?:^|/[*/])[\ \t*/\#!-]* (?:Auto-?generated|Automatically\ generated|Code\ generated|Generated)\ (?i:by|from|code|file|with)\b
-    | (?i: this\ (?:file|code|class|source)(?:\ code|\ file)?\ (?:is|was|has\ been)\ (?:auto(?:matically)?[-\ ]?)?generated\b
+    | (?:^|/[*/])[\ \t*/\#!-]{0,100}
+      (?:Auto-?generated|Automatically\ generated|Code\ generated|Generated)\ (?i:by|from|code|file|with)\b
+    | (?i: this\ (?:file|code|class|source)(?:\ code|\ file)?\ (?:is|was|has\ been)
+           \ (?:auto(?:matically)?[-\ ]?)?generated\b
          | following\ code\ was\ generated\b )
     | \bDO\ NOT\ EDIT\b(?!\ OR) | \bAUTO-?GENERATED\b
     """,

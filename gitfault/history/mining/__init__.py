@@ -1,1 +1,1 @@
-"""Mining, in three steps: `miner` walks the graph, `workers` compare file versions, and `replay` joins them in order."""
+"""Mining in three steps: `miner` walks the graph, `workers` compare file versions, `replay` joins them in order."""

@@ -40,9 +40,8 @@ class Comparison(NamedTuple):
 def compare(old: Method | None, new: Method | None) -> Comparison:
     before = old.clauses.split(b"\n") if old and old.clauses else []
     if not (old and new and before and new.clauses):
-        added = len(new.fingerprints) // 4 if new else 0
         return Comparison(
-            [Edit(0, len(before), 0, added)],
+            [Edit(0, len(before), 0, len(new.fingerprints) // 4 if new else 0)],
             elses_added=new.clauses.split(b"\n").count(b"else") if new else 0,
             elses_deleted=before.count(b"else"),
             distinctive=[index for index, clause in enumerate(before) if len(clause) >= _DISTINCTIVE_BYTES],

@@ -85,7 +85,8 @@ class StoredTrees:
         start, size = int(stored["page_offset"]), int(stored["clauses"]) * 4
         page = self._page(int(stored["page"]))
         paths, previous = versions["path"], versions["previous"]
-        visited, step = {}, row
+        visited: dict[int, None] = {}
+        step = row
         while step != NONE:
             visited[paths[step]] = None
             step = previous[step]

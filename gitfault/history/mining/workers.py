@@ -1,6 +1,6 @@
 """Worker processes that compare file versions.
 
-They are plain subprocesses, not `multiprocessing`'s: those import the caller's script again, and outlive a killed parent.
+They are plain subprocesses: `multiprocessing`'s import the caller's script again, and outlive a killed parent.
 A file name always goes to the same worker, which still has the outline of its last version.
 """
 
