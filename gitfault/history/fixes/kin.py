@@ -1,0 +1,101 @@
+"""How commits relate: what a merge brought in, which are copies of each other, and which were taken back."""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from heapq import heappop, heappush
+from itertools import combinations
+
+import numpy as np
+
+from gitfault.history.moment import Moment
+from gitfault.history.tables import History, Rows, Table
+
+_LONGEST_BRANCH = 30
+_MOST_COPIES = 30  # More commits than this that look alike are a script's work.
+
+Pair = tuple[int, int]
+
+
+def brought_in(history: History, merge: int) -> list[int]:
+    """List the commits that a merge's first parent lacks; none if they are too many to serve one purpose."""
+    first, *others = history.parents(merge)
+    is_old = dict.fromkeys(others, False) | {first: True}
+    pending = sorted(-commit for commit in is_old)
+    new_pending = len(others)
+    found: list[int] = []
+    # Parents come before their children in the history, so the highest row is decided when its turn comes.
+    while new_pending and len(found) <= _LONGEST_BRANCH:
+        commit = -heappop(pending)
+        if not is_old[commit]:
+            new_pending -= 1
+            found.append(commit)
+        for parent in history.parents(commit):
+            if parent not in is_old:
+                heappush(pending, -parent)
+                is_old[parent] = is_old[commit]
+                new_pending += not is_old[commit]
+            elif is_old[commit] and not is_old[parent]:
+                is_old[parent] = True
+                new_pending -= 1
+    return found if len(found) <= _LONGEST_BRANCH else []
+
+
+def is_ancestor(history: History, earlier: int, later: int) -> bool:
+    pending, seen = [later], {later}
+    while pending and earlier not in seen:
+        parents = [parent for parent in history.parents(pending.pop()) if parent >= earlier and parent not in seen]
+        seen.update(parents)
+        pending += parents
+    return earlier in seen
+
+
+class Commits:
+    """Finds the commits of a moment by their ids, which messages and settings may abbreviate."""
+
+    def __init__(self, moment: Moment) -> None:
+        self._history, self._known = moment.history, moment.known
+
+    def starting_with(self, prefix: str) -> list[int]:
+        index = self._history.index
+        if prefix in index or len(prefix) >= len(self._history.ids[0]):
+            found = [prefix] if prefix in index else []
+        else:
+            found = self._sorted[bisect_left(self._sorted, prefix) : bisect_left(self._sorted, prefix + "g")]
+        return [index[commit] for commit in found if self._known[index[commit]]]
+
+    def cited(self, citations: Mapping[int, list[str]]) -> Iterator[Pair]:
+        for commit, prefixes in citations.items():
+            for prefix in prefixes if self._known[commit] else ():
+                if len(found := self.starting_with(prefix)) == 1 and found != [commit]:
+                    yield commit, found[0]
+
+    @cached_property
+    def _sorted(self) -> list[str]:
+        return sorted(self._history.ids)
+
+
+def alike(commits: Rows, marks: Table) -> Iterator[Pair]:
+    """Pair the commits that share a mark."""
+    ordered = commits[np.argsort(marks[commits], kind="stable")]
+    _, starts, counts = np.unique(marks[ordered], return_index=True, return_counts=True)
+    shared = (counts > 1) & (counts <= _MOST_COPIES)
+    for start, count in zip(starts[shared].tolist(), counts[shared].tolist(), strict=True):
+        yield from combinations(ordered[start : start + count].tolist(), 2)
+
+
+def opposite(undoing: Rows, commits: Rows, marks: Table) -> Iterator[Pair]:
+    """Pair each of `undoing` with those of `commits` that made the very opposite change."""
+    makers: dict[int, list[int]] = {}
+    for commit in commits[np.isin(marks[commits], -marks[undoing]) & (marks[commits] != 0)].tolist():
+        makers.setdefault(int(marks[commit]), []).append(commit)
+    for revert in undoing.tolist():
+        yield from ((revert, commit) for commit in makers.get(-int(marks[revert]), ()))
+
+
+def groups(pairs: list[Pair]) -> list[set[int]]:
+    group_of: dict[int, set[int]] = {}
+    for one, other in pairs:
+        joined = group_of.get(one, {one}) | group_of.get(other, {other})
+        group_of.update(dict.fromkeys(joined, joined))
+    return list({id(group): group for group in group_of.values()}.values())

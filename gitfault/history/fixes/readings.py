@@ -1,0 +1,152 @@
+"""Reads each commit once, and keeps what it says and looks like in the cache, apart from the mined history."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from hashlib import blake2b
+from zlib import crc32
+
+import numpy as np
+
+from gitfault.cache import Cache, Entry, fingerprint
+from gitfault.git.commits import Commit, Message, first_parent_changes, messages
+from gitfault.git.refs import graph_overrides
+from gitfault.git.repository import Repository
+from gitfault.history.fixes import classifier, phrasing, wording
+from gitfault.history.fixes.kin import brought_in
+from gitfault.history.fixes.shape import Diffs
+from gitfault.history.fixes.sources import Sources
+from gitfault.history.moment import Moment
+from gitfault.history.scope import Scope
+from gitfault.history.tables import UNCOMMITTED, History, Rows, Table
+
+# Raise it with any change to how commits are read. New weights need none.
+READING_VERSION = 1
+
+_KIND = "fixes"
+_RECORD = np.dtype([
+    ("read", "?"),
+    ("words", "<i4"),  # evidence for a fix, in the classifier's units
+    ("shape", "<i4"),
+    ("ships", "?"),  # It changes code of the product.
+    ("sweeping", "?"),
+    ("matches", "?"),  # the user's pattern
+    ("undoes", "?"),
+    ("content", "<i8"),  # see shape.Diffs
+    ("ground", "<i8"),
+    ("authorship", "<i8"),  # its date, subject and methods, all of which a cherry-pick keeps
+])  # fmt: skip
+_NOTES = ("reverts", "picked_from", "telling", "issues", "brings")
+
+_MOST_FILES = 25
+_MOST_METHODS = 75
+_WORTH_A_LOOK = -2 * classifier.UNIT  # No diff lifts weaker words to a fix.
+_SURE_WITHOUT_JAVA = classifier.UNIT
+_SHIPPED_OTHERWISE = re.compile(r"(?:^|/)src/main/|\.(?:scala|kt|groovy|clj|jsp|jj|g4?|c|cpp)$")
+
+
+@dataclass(frozen=True, slots=True)
+class Readings:
+    """A record for each commit of the history, and notes on the few commits that need one."""
+
+    table: Table
+    reverts: dict[int, list[str]]
+    picked_from: dict[int, list[str]]
+    telling: dict[int, list[str]]  # words
+    issues: dict[int, list[int]]  # positions in the tracker
+    brings: dict[int, list[int]]  # for a merge that has something to say, the commits of its branch
+
+
+def read_commits(repo: Repository, moment: Moment, sources: Sources, cache: Cache) -> Readings:
+    history = moment.history
+    key = fingerprint(READING_VERSION, classifier.checksum(), sources.key, graph_overrides(repo))
+    readings = _restore(cache.read(_KIND, key), history)
+    unread = np.flatnonzero(moment.committed.known & ~readings.table["read"])
+    if len(unread):
+        _Reader(repo, history, sources, readings).read(unread)
+        count = len(history.ids) - (history.ids[-1] == UNCOMMITTED)
+        values = {name: list(getattr(readings, name).items()) for name in _NOTES}
+        entry = Entry(values | {"history": _prefix_mark(history, count)}, [readings.table[:count].tobytes()])
+        cache.write(_KIND, key, entry, keep=4)
+    return readings
+
+
+def _restore(entry: Entry | None, history: History) -> Readings:
+    table = np.zeros(len(history.ids), _RECORD)
+    if entry:
+        stored = np.frombuffer(entry.buffers[0], _RECORD)
+        if entry.values["history"] == _prefix_mark(history, len(stored)):
+            table[: len(stored)] = stored
+            return Readings(table, *(dict(entry.values[name]) for name in _NOTES))
+    return Readings(table, {}, {}, {}, {}, {})
+
+
+def _prefix_mark(history: History, count: int) -> str:
+    """Records go by position, so they hold only while the history starts with the same commits, mined alike."""
+    ids = "".join(history.ids[:count]).encode()
+    return blake2b(ids + history.commits[:count].tobytes(), digest_size=12).hexdigest()
+
+
+class _Reader:
+    def __init__(self, repo: Repository, history: History, sources: Sources, readings: Readings) -> None:
+        self._repo, self._history, self._sources, self._readings = repo, history, sources, readings
+        self._classifier = classifier.shipped()
+
+    def read(self, commits: Rows) -> None:
+        history, table = self._history, self._readings.table
+        self._read_diffs(commits)
+        texts = messages(self._repo, [history.ids[commit] for commit in commits.tolist()])
+        said = [self._read_message(commit, texts[history.ids[commit]]) for commit in commits.tolist()]
+        words, undoes, matches, authorship = zip(*said, strict=True)
+        table["words"][commits], table["undoes"][commits], table["matches"][commits] = words, undoes, matches
+        table["authorship"][commits] += authorship
+        self._look_beyond_java(commits)
+        table["read"][commits] = True
+
+    def _read_diffs(self, commits: Rows) -> None:
+        table, diffs = self._readings.table, Diffs(self._history, commits)
+        files = self._history.commits["production_files"][commits]
+        table["shape"][commits] = self._classifier.weigh_shapes(diffs.features()) * (files > 0)
+        table["ships"][commits] = diffs.changes_code()
+        table["sweeping"][commits] = (files > _MOST_FILES) | (diffs.edited_methods() > _MOST_METHODS)
+        table["content"][commits], table["ground"][commits] = diffs.content_marks(), diffs.ground_marks()
+        table["authorship"][commits] = diffs.place_marks()
+
+    def _read_message(self, commit: int, message: Message) -> tuple[int, bool, bool, int]:
+        readings, is_merge = self._readings, commit in self._history.other_parents
+        said = (phrasing.of_merge if is_merge else phrasing.of_commit)(message.text)
+        words, matches = self._classifier.weigh_words(said), self._sources.matches_pattern(message.text)
+        if said.reverts:
+            readings.reverts[commit] = list(said.reverts)
+        if said.picked_from:
+            readings.picked_from[commit] = list(said.picked_from)
+        if words > _WORTH_A_LOOK and (telling := wording.telling_words(said.words)):
+            readings.telling[commit] = telling
+        if issues := self._sources.tracker.positions(said.words):
+            readings.issues[commit] = issues
+        if is_merge and (words > _WORTH_A_LOOK or issues or matches):
+            readings.brings[commit] = brought_in(self._history, commit)
+        subject = message.text.partition("\n")[0]
+        return words, said.undoes, matches, message.authored << 16 ^ crc32(subject.encode())
+
+    def _look_beyond_java(self, commits: Rows) -> None:
+        """A fix may lie in Kotlin or a template, but most "fixes" that touch no Java mend the build or the docs."""
+        history, readings = self._history, self._readings
+        counts, table = history.commits[commits], readings.table
+        claims = (table["words"][commits] > _SURE_WITHOUT_JAVA) | np.isin(commits, list(readings.issues))
+        asked = commits[claims & ~table["ships"][commits] & (counts["other_files"] > counts["changelog"])].tolist()
+        plain = [commit for commit in asked if len(history.parents(commit)) == 1]
+        for commit, changes in (
+            first_parent_changes(self._repo, _as_git_commits(history, plain)).items() if plain else ()
+        ):
+            paths = [change.path for change in changes if not change.path.endswith(".java")]
+            table["ships"][history.index[commit]] = any(map(_is_shipped, paths))
+            table["sweeping"][history.index[commit]] |= len(paths) > _MOST_FILES
+
+
+def _is_shipped(path: str) -> bool:
+    return bool(_SHIPPED_OTHERWISE.search(path)) and not Scope.is_test(path)
+
+
+def _as_git_commits(history: History, commits: Sequence[int]) -> list[Commit]:
+    return [Commit(history.ids[commit], (history.ids[history.first_parents[commit]],), 0, "") for commit in commits]
