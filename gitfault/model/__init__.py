@@ -1,0 +1,1 @@
+"""Learn, calibrate, rank and give reasons."""

@@ -1,0 +1,66 @@
+"""Every production method at one moment, in rank order, with what is expected of it."""
+
+from dataclasses import asdict, dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from gitfault.cache import Entry
+from gitfault.history.inventory import COLUMNS, Inventory
+from gitfault.history.tables import Floats, Rows
+
+
+class Skipped(NamedTuple):
+    path: str
+    why: str
+
+
+@dataclass(frozen=True, slots=True)
+class Basis:
+    """What the model behind a forecast learned from."""
+
+    trained_at: str  # the commit whose past it knows
+    snapshots: int  # 0 if the prior alone ranks
+    fixes: int  # that it trained on
+    held_out_fixes: int  # in the year that calibrated it; 0 if only other projects did
+    prior_saw_project: bool
+
+
+@dataclass(frozen=True)
+class Forecast:
+    commit: str  # for uncommitted changes, the one that they build on
+    inventory: Inventory
+    rows: Rows  # where each method is in the inventory of its moment, which is in the order of paths
+    expected: Floats  # faults within a year; a fix that mends n methods counts 1/n for each
+    probability: Floats  # that a fix mends it within a year
+    score: Floats
+    warning_score: float  # the hook speaks of methods that score at least this
+    basis: Basis
+    skipped: list[Skipped]
+    unranked_languages: list[str]  # each over a tenth of the production code
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def pack(self) -> Entry:
+        values = [self.commit, self.inventory.strings, self.warning_score, asdict(self.basis)]
+        columns = (self.inventory.table, self.rows.astype("<i8"), self.expected, self.probability, self.score)
+        return Entry([*values, self.skipped, self.unranked_languages], [column.tobytes() for column in columns])
+
+    @classmethod
+    def unpack(cls, entry: Entry) -> "Forecast":
+        commit, strings, warning_score, basis, skipped, languages = entry.values
+        table, rows, *numbers = entry.buffers
+        expected, probability, score = (np.frombuffer(column) for column in numbers)
+        return cls(
+            commit,
+            Inventory(np.frombuffer(table, COLUMNS), strings),
+            np.frombuffer(rows, "<i8"),
+            expected,
+            probability,
+            score,
+            warning_score,
+            Basis(**basis),
+            [Skipped(*file) for file in skipped],
+            languages,
+        )
