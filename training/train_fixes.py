@@ -28,9 +28,8 @@ from gitfault.history.tables import Floats, Mask
 FEWEST_PROJECTS = 4  # A term that fewer use is somebody's jargon.
 MOST_TERMS = 12_000
 REGULARISATION = 1.0  # scikit-learn's C
-TEACHER_WEIGHT = 0.3
-# A larger scale means less shrinkage.
-KIND_SCALE, PAIR_SCALE, SHAPE_SCALE = 2.0, 0.7, 0.3
+TEACHER_WEIGHT = 0.7
+SHAPE_SCALE = 0.2  # below 1, so that these weights are shrunk harder than those of words
 # Labels were added where the verdict was in doubt, which leaves doubtful commits with odds too low for the best F.
 LEANING = 0.2
 
@@ -105,8 +104,7 @@ def train(data: Data, chosen: Mask) -> Classifier:
     means = shapes[chosen[: data.labelled]].mean(axis=0).round(3)
     is_taught = np.arange(len(data.examples)) >= data.labelled
     centred = np.vstack([(shapes - means) * SHAPE_SCALE, np.zeros((is_taught.sum(), len(means)))])
-    scales = np.array([PAIR_SCALE if " " in term else KIND_SCALE if "<" in term else 1 for term in data.vocabulary])
-    matrix = sparse.hstack([centred, is_taught[:, None], data.words @ sparse.diags(scales)]).tocsr()[chosen]
+    matrix = sparse.hstack([centred, is_taught[:, None], data.words]).tocsr()[chosen]
     chances = np.array([example.chance for example in data.examples])[chosen]
     weights = np.where(is_taught, TEACHER_WEIGHT, 1)[chosen]
     first_term = len(means) + 1
@@ -114,7 +112,7 @@ def train(data: Data, chosen: Mask) -> Classifier:
     importance = np.abs(all_terms[first_term:]) * np.sqrt(matrix[:, first_term:].getnnz(axis=0))
     kept = np.sort(np.argsort(-importance, kind="stable")[:MOST_TERMS])
     bias, fitted = fit(matrix[:, np.r_[:first_term, first_term + kept]], chances, weights)
-    term_weights = np.rint(fitted[first_term:] * scales[kept] * UNIT).astype(int).tolist()
+    term_weights = np.rint(fitted[first_term:] * UNIT).astype(int).tolist()
     shape_weights = np.rint(fitted[: len(means)] * SHAPE_SCALE * UNIT).astype(int).tolist()
     return Classifier(
         bias=round((bias + LEANING) * UNIT),

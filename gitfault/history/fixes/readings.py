@@ -21,7 +21,7 @@ from gitfault.history.scope import Scope
 from gitfault.history.tables import UNCOMMITTED, History, Rows, Table
 
 # Raise it with any change to how commits are read. New weights need none.
-READING_VERSION = 1
+READING_VERSION = 2
 
 _KIND = "fixes"
 _RECORD = np.dtype([
@@ -40,7 +40,7 @@ _NOTES = ("reverts", "picked_from", "telling", "issues", "brings")
 
 _MOST_FILES = 25
 _MOST_METHODS = 75
-_WORTH_A_LOOK = -2 * classifier.UNIT  # No diff lifts weaker words to a fix.
+_WORTH_A_LOOK = -2 * classifier.UNIT  # Hardly any diff lifts weaker words to a fix.
 _SURE_WITHOUT_JAVA = classifier.UNIT
 _SHIPPED_OTHERWISE = re.compile(r"(?:^|/)src/main/|\.(?:scala|kt|groovy|clj|jsp|jj|g4?|c|cpp)$")
 
@@ -96,7 +96,13 @@ class _Reader:
         history, table = self._history, self._readings.table
         self._read_diffs(commits)
         texts = messages(self._repo, [history.ids[commit] for commit in commits.tolist()])
-        said = [self._read_message(commit, texts[history.ids[commit]]) for commit in commits.tolist()]
+        counts, records = history.commits[commits], table[commits]
+        # Weighing words takes most of the time, and is spared where they could not make a fix.
+        may_fix = (records["ships"] | (counts["other_files"] > counts["changelog"])) & ~records["sweeping"]
+        said = [
+            self._read_message(commit, texts[history.ids[commit]], weigh)
+            for commit, weigh in zip(commits.tolist(), may_fix.tolist(), strict=True)
+        ]
         words, undoes, matches, authorship = zip(*said, strict=True)
         table["words"][commits], table["undoes"][commits], table["matches"][commits] = words, undoes, matches
         table["authorship"][commits] += authorship
@@ -112,10 +118,11 @@ class _Reader:
         table["content"][commits], table["ground"][commits] = diffs.content_marks(), diffs.ground_marks()
         table["authorship"][commits] = diffs.place_marks()
 
-    def _read_message(self, commit: int, message: Message) -> tuple[int, bool, bool, int]:
+    def _read_message(self, commit: int, message: Message, may_fix: bool) -> tuple[int, bool, bool, int]:
         readings, is_merge = self._readings, commit in self._history.other_parents
         said = (phrasing.of_merge if is_merge else phrasing.of_commit)(message.text)
-        words, matches = self._classifier.weigh_words(said), self._sources.matches_pattern(message.text)
+        words = self._classifier.weigh_words(said) if may_fix or is_merge else _WORTH_A_LOOK
+        matches = self._sources.matches_pattern(message.text)
         if said.reverts:
             readings.reverts[commit] = list(said.reverts)
         if said.picked_from:
