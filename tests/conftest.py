@@ -1,6 +1,7 @@
 import os
 
 import pytest
+import shop as sample_shop
 from builder import RepoBuilder
 from hypothesis import settings
 
@@ -22,3 +23,17 @@ def own_environment(tmp_path, monkeypatch):
 @pytest.fixture
 def repo(tmp_path):
     return RepoBuilder.init(tmp_path / "repo")
+
+
+@pytest.fixture(scope="session")
+def built_once():
+    return {}
+
+
+@pytest.fixture
+def shop(tmp_path, tmp_path_factory, built_once):
+    """A copy of the project in shop.py, with a warm cache."""
+    if "shop" not in built_once:
+        built_once["shop"] = sample_shop.build(tmp_path_factory.mktemp("original") / "shop")
+        built_once["shop"].fault("update")
+    return sample_shop.copy(built_once["shop"], tmp_path / "shop")
