@@ -12,12 +12,18 @@ from importlib import import_module
 
 TYPE_CHECKING = False  # Type checkers read this as their own constant, and `typing` need not load.
 if TYPE_CHECKING:
+    from gitfault.api.checking import check as check
+    from gitfault.api.datasets import dataset as dataset
+    from gitfault.api.explaining import explain as explain
     from gitfault.api.history import fixes as fixes
     from gitfault.api.history import log as log
     from gitfault.api.history import szz as szz
     from gitfault.api.marking import mark_reviewed as mark_reviewed
     from gitfault.api.marking import reviewed as reviewed
     from gitfault.api.marking import unmark_reviewed as unmark_reviewed
+    from gitfault.api.overview import status as status
+    from gitfault.api.overview import update as update
+    from gitfault.api.ranking import rank as rank
     from gitfault.errors import GitfaultError as GitfaultError
     from gitfault.errors import InputError as InputError
     from gitfault.errors import UsageError as UsageError
@@ -25,8 +31,13 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 
 _EXPORTS = {
+    "api.checking": ("check",),
+    "api.datasets": ("dataset",),
+    "api.explaining": ("explain",),
     "api.history": ("fixes", "log", "szz"),
     "api.marking": ("mark_reviewed", "reviewed", "unmark_reviewed"),
+    "api.overview": ("status", "update"),
+    "api.ranking": ("rank",),
     "errors": ("GitfaultError", "InputError", "UsageError"),
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}

@@ -1,6 +1,7 @@
 """Joins a change to the methods at its two ends."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from gitfault.history.moment import Moment
 from gitfault.history.tables import Rows
 from gitfault.review.changes import differing, first_changed_line
 from gitfault.review.method import Method
+from gitfault.review.results import RankedMethod
 
 
 def touched(project: Project, source: Source, bases: Sequence[str]) -> Inventory:
@@ -22,20 +24,22 @@ def touched(project: Project, source: Source, bases: Sequence[str]) -> Inventory
     return inventory.take(np.flatnonzero(differing(project.past(source), moments)))
 
 
-def changed_lines(project: Project, source: Source, methods: Sequence[Method], base: str) -> list[int]:
-    """Return each method's first line that differs from the base."""
+def at_changed_lines(
+    project: Project, source: Source, methods: Sequence[RankedMethod], base: str
+) -> tuple[RankedMethod, ...]:
+    """Point each method at its first line that differs from the base."""
     if not methods:
-        return []
+        return ()
     inventory = project.inventory(base)
     before = {method.id: method for method in methods_of(inventory, rows_of(inventory, methods))}
     old = read_sources(project, base, (method.path for method in before.values()))
     new = read_sources(project, source, (method.path for method in methods))
-    return [
-        first_changed_line(method, new[method.path], then, old[then.path])
-        if (then := before.get(method.id))
-        else method.start_line
-        for method in methods
-    ]
+
+    def line(now: Method) -> int:
+        then = before.get(now.id)
+        return first_changed_line(now, new[now.path], then, old[then.path]) if then else now.start_line
+
+    return tuple(replace(method, line=line(method)) for method in methods)
 
 
 def rows_of(inventory: Inventory, methods: Iterable[Method]) -> Rows:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Unpack
 
 from gitfault.api.inspect import FixReport, LogEntry, list_fixes, method_log, trace_fixes
-from gitfault.api.opening import Location, Options, find_row, open_at
+from gitfault.api.opening import Location, Options, each, find_row, open_at
 from gitfault.git.ranges import commits_of, read_range
 from gitfault.review.method import Method
 
@@ -32,7 +32,7 @@ def szz(
 ) -> list[FixReport]:
     """Find the commits that brought in what each of `commits` mends, whatever its message says."""
     project, _ = open_at(path, at, options)
-    return trace_fixes(project, [commits] if isinstance(commits, str) else commits, at or "HEAD")
+    return trace_fixes(project, each(commits), at or "HEAD")
 
 
 def log(

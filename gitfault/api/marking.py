@@ -6,10 +6,11 @@ from typing import Literal, Unpack
 
 import numpy as np
 
-from gitfault.api.opening import Location, Options, methods_of, open_at
+from gitfault.api.opening import Location, Options, each, methods_of, open_at
+from gitfault.api.project import Pending, Project, Source
 from gitfault.history.inventory import Inventory
 from gitfault.history.tables import Mask
-from gitfault.review.marks import Mark, Marks, current_marks, edit_marks
+from gitfault.review.marks import Mark, Marks, committed_marks, current_marks, edit_marks
 from gitfault.review.method import Method
 from gitfault.review.targets import find_all, unquoted
 
@@ -25,7 +26,7 @@ def mark_reviewed(path: Location, targets: Sequence[str], **options: Unpack[Opti
     """Hide methods, classes or files until their code changes. If one target is wrong, nothing is marked."""
     project, source = open_at(path, None, options)
     methods = methods_of(project.inventory(source))
-    chosen = {Mark.of(found): found for target in _each(targets) for found in find_all(target, methods, project.repo)}
+    chosen = {Mark.of(found): found for target in each(targets) for found in find_all(target, methods, project.repo)}
     edit_marks(project.repo, lambda marks: marks - Marks(marks).of(chosen.values()) | {*chosen})
     return [MarkedMethod(mark, "reviewed", method) for mark, method in chosen.items()]
 
@@ -35,7 +36,7 @@ def unmark_reviewed(path: Location, targets: Sequence[str], **options: Unpack[Op
     project, source = open_at(path, None, options)
     methods, marks = methods_of(project.inventory(source)), Marks(current_marks(project.repo))
     removed: set[Mark] = set()
-    for target in _each(targets):
+    for target in each(targets):
         by_name = {mark for mark in marks.all if mark.target == unquoted(target)}
         removed |= by_name or marks.of(find_all(target, methods, project.repo))
     edit_marks(project.repo, lambda marks: marks - removed)
@@ -47,6 +48,15 @@ def reviewed(path: Location = ".", **options: Unpack[Options]) -> list[MarkedMet
     project, source = open_at(path, None, options)
     marks = current_marks(project.repo)
     return _states(marks, methods_of(project.inventory(source))) if marks else []
+
+
+def marks_for(project: Project, source: Source, at: str | None) -> set[Mark]:
+    """Return the marks that count for a version of the code: the user's own, and those committed on its branch."""
+    repo, commit = project.repo, project.resolve(source).base
+    if at is not None:
+        return committed_marks(repo, commit)
+    is_checked_out = isinstance(source, Pending) or commit == repo.find_commit("HEAD")
+    return current_marks(repo) | (set() if is_checked_out else committed_marks(repo, commit))
 
 
 def covered(inventory: Inventory, marks: set[Mark]) -> Mask:
@@ -66,7 +76,3 @@ def _states(marks: set[Mark], methods: Sequence[Method]) -> list[MarkedMethod]:
             if found[mark].state != "reviewed":
                 found[mark] = MarkedMethod(mark, "reviewed" if mark.digest == method.digest else "changed", method)
     return [*found.values()]
-
-
-def _each(targets: Sequence[str]) -> Sequence[str]:
-    return [targets] if isinstance(targets, str) else targets

@@ -1,7 +1,8 @@
 """What every public function takes, and how it opens a repository."""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TypedDict
+from typing import TypedDict, TypeVar
 
 from gitfault.api.project import Pending, Project, Source
 from gitfault.history.inventory import Inventory
@@ -9,6 +10,8 @@ from gitfault.history.tables import Rows
 from gitfault.progress import Progress
 from gitfault.review.method import Method
 from gitfault.review.targets import find_one
+
+_Item = TypeVar("_Item")
 
 Location = str | Path  # any folder of a repository. Paths in other arguments are relative to it.
 
@@ -22,6 +25,11 @@ class Options(TypedDict, total=False):
 def open_at(path: Location, at: str | None, options: Options) -> tuple[Project, Source]:
     """Open a repository as it was at a revision, settings and all, or else as it is now."""
     return Project.open(path, settings_at=at, **options), Pending.WORKING_TREE if at is None else at
+
+
+def each(items: Sequence[_Item]) -> Sequence[_Item]:
+    """A lone string or path passes for a sequence, and must not be read letter by letter."""
+    return [items] if isinstance(items, str | Path) else items  # type: ignore[list-item]
 
 
 def methods_of(inventory: Inventory, rows: Rows | None = None) -> list[Method]:

@@ -32,6 +32,10 @@ def _dispatch(arguments: list[str]) -> int:
             streams.emit(f"gitfault {__version__}\n")
         case ["help", *words]:
             return _dispatch([*words, "--help"])
+        case ["hook", "run"] | ["hook", "run", "--pre-commit"]:
+            from gitfault.cli import pre_push
+
+            return pre_push.run(from_pre_commit="--pre-commit" in arguments)
         case [name, *words] if name in catalog.COMMANDS:
             from gitfault.cli import parsing
 

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 from gitfault.cli import streams
+from gitfault.output.wording import hidden_warnings
 from gitfault.review.results import Ranking, Warnings
 
 ListFormat = Literal["table", "json", "csv", "markdown", "sarif", "github", "gitlab"]
@@ -17,6 +18,8 @@ ANNOTATIONS = ("sarif", "github", "gitlab")
 
 def write(result: Ranking | Warnings, form: ListFormat, output: Path | None) -> None:
     streams.note(*(f"note: {note}" for note in result.notes))
+    if isinstance(result, Warnings) and form not in ("table", "markdown") and (hidden := hidden_warnings(result)):
+        streams.note(f"note: {hidden}")
     streams.emit(_render(result, form, output), output, for_people=form == "table")
 
 

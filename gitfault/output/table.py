@@ -50,7 +50,7 @@ def push_warning(pushed: Sequence[Warnings], terminal: Terminal) -> str:
     shown = [method for method, _ in found[:_MOST_IN_A_PUSH]]
     lines = [terminal.paint(f"gitfault: this push touches {counted(len(found), 'risky method')}", "bold yellow")]
     for method, label in zip(shown, wording.labels(shown), strict=True):
-        risk = "" if method.probability is None else f" (risk {percent(method.probability)})"
+        risk = f" (risk {percent(method.probability)})"
         first, *more = terminal.wrap(": ".join(filter(None, (label + risk, wording.why(method)))), 4)
         name = printable(label)
         lines += [
@@ -66,9 +66,7 @@ def push_warning(pushed: Sequence[Warnings], terminal: Terminal) -> str:
 
 
 def _figures(rows: Sequence[Row]) -> dict[str, list[str]]:
-    is_calibrated = rows[0].probability is not None
-    risks = {"Risk": [percent(row.probability) for row in rows]} if is_calibrated else {}
-    return {**risks, "Stmts": [str(row.statements) for row in rows]}
+    return {"Risk": [percent(row.probability) for row in rows], "Stmts": [str(row.statements) for row in rows]}
 
 
 def _entries(rows: Sequence[Row], figures: dict[str, list[str]], title: str, terminal: Terminal) -> Iterator[list[str]]:

@@ -75,6 +75,10 @@ class Terminal:
             for number, row in enumerate(texts)
         ]
 
+    def pairs(self, pairs: Iterable[tuple[str, str]], style: str = "bold") -> list[str]:
+        """Lay out labels, each with its text beside it."""
+        return [line for row in self.table([Column(style=style), Column()], pairs) for line in row]
+
     def _row(self, row: list[str], columns: Sequence["Column"], widths: list[int], styles: list[str]) -> list[str]:
         indent = sum(widths[:-1]) + len(GAP) * (len(widths) - 1)
         last, *overflow = [row[-1]] if columns[-1].right else self.wrap(row[-1], indent)

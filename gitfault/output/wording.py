@@ -71,7 +71,7 @@ def tested(row: Row) -> str:
 def finding(method: RankedMethod) -> str:
     """One sentence for an annotation on the code."""
     name = f"{method.short_class}.{method.signature}".removeprefix(".")
-    risk = "" if method.probability is None else f" has a risk of {percent(method.probability)} of a fix within a year"
+    risk = f" is {percent(method.probability)} likely to need a fix within a year"
     return ": ".join(filter(None, (name + risk, why(method))))
 
 

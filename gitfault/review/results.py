@@ -26,7 +26,7 @@ class Tested:
 class RankedMethod(Method):
     rank: int
     line: int  # where to look: the first changed line, or else the method's first
-    probability: float | None  # that a fix mends it within a year; None where that could not be calibrated
+    probability: float  # that a fix mends it within a year
     expected_faults: float
     score: float  # expected faults for the effort of reading
     reasons: tuple[str, ...] = ()
@@ -44,7 +44,7 @@ class RankedClass:
     end_line: int
     methods: int
     statements: int
-    probability: float | None  # that a fix mends any of its methods, if they fail independently
+    probability: float  # that a fix mends any of its methods, if they fail independently
     expected_faults: float
     score: float
     reasons: tuple[str, ...] = ()

@@ -2,6 +2,18 @@
 
 from collections.abc import Iterable
 
+from gitfault.model.forecast import Forecast
+from gitfault.review.budget import Allowance
+from gitfault.settings import Settings
+
+
+def threshold_of(forecast: Forecast, allowance: Allowance) -> float:
+    """Return the model's own threshold, unless the budget is set: then that of the last method inside it."""
+    if allowance == Allowance.parse(Settings().budget):
+        return forecast.warning_score
+    sizes = forecast.inventory.table["statements"].tolist()
+    return float(forecast.score[max(allowance.of(sum(sizes)).reach(sizes), 1) - 1])
+
 
 def warned_about(scores_at_base: Iterable[float], threshold: float) -> list[int]:
     """Return the positions of the touched methods to warn about, the riskiest first. None means a quiet push.

@@ -1,0 +1,81 @@
+"""Which version of the code `rank` reads, and which of its methods may be listed."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from gitfault.api.changes import touched
+from gitfault.api.marking import covered, marks_for
+from gitfault.api.project import Pending, Project, Source
+from gitfault.errors import InputError, UsageError
+from gitfault.git.pathspecs import matching
+from gitfault.git.ranges import read_range
+from gitfault.history.inventory import Inventory
+from gitfault.history.tables import Mask, Rows
+from gitfault.review.marks import Mark
+
+LAST_RELEASE = "release"
+
+
+@dataclass(frozen=True, slots=True)
+class Candidates:
+    positions: Rows
+    in_paths: Mask
+    total_statements: int  # that a budget is a share of
+    reviewed: int
+
+
+@dataclass(frozen=True, slots=True)
+class Subject:
+    project: Project
+    source: Source
+    marks: set[Mark]
+    bases: tuple[str, ...] = ()  # Only methods that differ from all of these commits count.
+    is_change: bool = False
+    since: str | None = None
+
+    @classmethod
+    def of(cls, project: Project, range: str | None, *, staged: bool, at: str | None, since: str | None) -> "Subject":
+        if (range is not None) + staged + (since is not None) > 1:
+            raise UsageError(
+                "a range, --staged and --since each say which changes count", hint="Give only one of them."
+            )
+        if staged and at is not None:
+            raise UsageError("the index is later than any commit", hint="Leave out --staged or --at.")
+        if staged and project.repo.bare:
+            raise InputError("a bare clone has no index", hint="Give a range instead, such as main..topic")
+        if range is not None:
+            change = read_range(project.repo, range, at=at)
+            return cls(project, change.tip, marks_for(project, change.tip, at), change.bases, is_change=True)
+        source = Pending.INDEX if staged else Pending.WORKING_TREE if at is None else at
+        commit = project.resolve(source).base
+        marks = marks_for(project, source, at)
+        if staged:
+            return cls(project, source, marks, (commit,), is_change=True)
+        if since is None:
+            return cls(project, source, marks)
+        name, base = _last_release(project, source) if since == LAST_RELEASE else (since, project.repo.commit(since))
+        return cls(project, source, marks, (base,), since=name)
+
+    def candidates(self, inventory: Inventory, pathspecs: Sequence[str]) -> Candidates:
+        in_paths = np.ones(len(inventory), bool)
+        if pathspecs:
+            in_paths = inventory.in_files(matching(self.project.repo, inventory.paths, pathspecs))
+        chosen = in_paths
+        if self.bases:
+            chosen = chosen & np.isin(inventory.table["id"], touched(self.project, self.source, self.bases).table["id"])
+        reviewed = chosen & covered(inventory, self.marks)
+        listed = chosen & ~reviewed
+        total = inventory.table["statements"][listed if self.is_change else in_paths].sum()
+        return Candidates(np.flatnonzero(listed), in_paths, int(total), int(reviewed.sum()))
+
+
+def _last_release(project: Project, source: Source) -> tuple[str, str]:
+    releases = project.releases(project.past(source).moment)
+    if not releases:
+        raise InputError(
+            "no tag looks like a release",
+            hint="Run `git fetch --tags`, name the tags with fault.releaseTags, or give a revision: --since REV",
+        )
+    return releases[-1].name, releases[-1].commit

@@ -1,0 +1,83 @@
+"""Does this change touch risky methods?"""
+
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Unpack
+
+import numpy as np
+
+from gitfault.api import notes
+from gitfault.api.changes import at_changed_lines, rows_of, touched
+from gitfault.api.forecasting import Forecaster
+from gitfault.api.marking import marks_for
+from gitfault.api.opening import Location, Options, methods_of
+from gitfault.api.project import Project
+from gitfault.git.ranges import Change, changed_paths, read_range, unpushed
+from gitfault.git.repository import Repository
+from gitfault.review.budget import Allowance
+from gitfault.review.listing import Listing
+from gitfault.review.marks import Marks, committed_marks
+from gitfault.review.method import Method
+from gitfault.review.push import JAVA_FILES
+from gitfault.review.results import RankedMethod, Warnings
+from gitfault.review.warning import threshold_of, warned_about
+
+
+def check(
+    path: Location = ".", range: str | None = None, *, at: str | None = None, **options: Unpack[Options]
+) -> Warnings:
+    """List the risky methods that a range touches, or with none, the commits that a push would send."""
+    repo = Repository.discover(Path(path))
+    change = unpushed(repo, repo.commit(at or "HEAD")) if range is None else read_range(repo, range, at=at)
+    warnings = check_change(path, change, at=at, **options)
+    if range is None and (change.is_empty or not change.bases):
+        why = "every commit is on a remote already" if change.bases else "no remote has any of these commits"
+        return replace(warnings, notes=(f"{why}, so there is nothing to compare. Give a range, such as HEAD~3..",))
+    return warnings
+
+
+def check_change(path: Location, change: Change, *, at: str | None = None, **options: Unpack[Options]) -> Warnings:
+    """Judge the touched methods as they stood at the base, and by its settings, so that the change has no say."""
+    base = change.bases[0] if change.bases else None
+    project = Project.open(path, settings_at=base, **options)
+    quiet = Warnings(change.tip, base, strict=project.settings.strict)
+    if not base or not any(map(project.scope.is_mined, changed_paths(project.repo, change, JAVA_FILES))):
+        return quiet
+    methods = methods_of(touched(project, change.tip, change.bases))
+    if not (methods and len(rows_of(project.inventory(base), methods))):
+        return quiet
+
+    forecaster = Forecaster(project, base)
+    risky = _risky(forecaster, methods, Allowance.from_setting(project.settings.budget))
+    marks = Marks(marks_for(project, change.tip, at))
+    unread = {position: method for position, method in risky.items() if not marks.cover(method)}
+    hidden = [method for method in risky.values() if marks.cover(method)]
+    return replace(
+        quiet,
+        methods=at_changed_lines(project, change.tip, _rows(forecaster, unread), base),
+        newly_reviewed=_marked_within(project, change, hidden),
+        notes=tuple(notes.on_forecast(project, forecaster.forecast)),
+    )
+
+
+def _risky(forecaster: Forecaster, methods: list[Method], allowance: Allowance) -> dict[int, Method]:
+    """Return the methods to warn about, riskiest first, by their positions in the base's forecast."""
+    forecast, by_id = forecaster.forecast, {method.id: method for method in methods}
+    positions = rows_of(forecast.inventory, methods)
+    warned = positions[warned_about(forecast.score[positions].tolist(), threshold_of(forecast, allowance))]
+    before = forecast.inventory.methods(warned)
+    return {position: by_id[method.id] for position, method in zip(warned.tolist(), before, strict=True)}
+
+
+def _rows(forecaster: Forecaster, methods: dict[int, Method]) -> list[RankedMethod]:
+    listing = Listing.of(forecaster.forecast, np.array([*methods], np.intp))
+    before = listing.methods(len(methods), forecaster.reasons, len(methods))
+    return [replace(row, **asdict(now)) for row, now in zip(before, methods.values(), strict=True)]
+
+
+def _marked_within(project: Project, change: Change, hidden: list[Method]) -> tuple[Method, ...]:
+    if not hidden:
+        return ()
+    earlier = (mark for base in change.bases for mark in committed_marks(project.repo, base))
+    added = Marks(committed_marks(project.repo, change.tip) - {*earlier})
+    return tuple(filter(added.cover, hidden))

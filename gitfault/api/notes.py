@@ -1,0 +1,49 @@
+"""What a user should know about a list besides its rows: above all, what is missing from it."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from gitfault.api.candidates import Candidates
+from gitfault.api.project import Project
+from gitfault.model.forecast import Forecast
+from gitfault.review.method import Method
+from gitfault.review.results import Ranking
+
+if TYPE_CHECKING:
+    from gitfault.review.coverage import Coverage
+
+_MOST_NAMED = 3
+
+
+def on_forecast(project: Project, forecast: Forecast) -> Iterator[str]:
+    if project.repo.shallow:
+        yield "this clone is shallow, so the older history is missing from the ranking"
+    if not forecast.basis.snapshots:
+        yield "too few fixes to learn from here, so the ranking rests on recent change and on other projects' fixes"
+    if forecast.unranked_languages:
+        yield f"only Java is ranked, not this project's {' and '.join(forecast.unranked_languages)}"
+    if skipped := len(forecast.skipped):
+        yield f"{skipped:,} Java {'file was' if skipped == 1 else 'files were'} skipped. See: git fault status"
+    if project.cache.write_failure:
+        yield f"the cache can't be written ({project.cache.write_failure}). Set GITFAULT_CACHE to a folder that can."
+
+
+def on_paths(pathspecs: Sequence[str], candidates: Candidates) -> Iterator[str]:
+    if pathspecs and not candidates.in_paths.any():
+        yield f"no production method matches {' '.join(pathspecs)}"
+
+
+def on_budget(ranking: Ranking) -> Iterator[str]:
+    if ranking.candidates and not ranking.rows:
+        yield f"the first {ranking.level} alone is over the budget. Raise it with --budget, or pass --all."
+
+
+def on_coverage(coverage: "Coverage", listed: Sequence[Method]) -> Iterator[str]:
+    for report in coverage.unrelated:
+        yield f"{report} covers none of the production files"
+    for report, paths in coverage.stale.items():
+        more = f" and {len(paths) - _MOST_NAMED:,} more" if len(paths) > _MOST_NAMED else ""
+        names = ", ".join(path.rpartition("/")[2] for path in sorted(paths)[:_MOST_NAMED])
+        yield f"{report} is stale: its lines no longer fit {names}{more}. Run the tests again."
+    if unknown := sum(method.id not in coverage.tested for method in listed):
+        yield f"coverage is unknown for {unknown:,} of {len(listed):,} methods, which follow the untested ones"

@@ -1,0 +1,102 @@
+"""What has been read, and bringing that up to date."""
+
+from collections import Counter
+from dataclasses import dataclass
+from datetime import UTC, date, datetime
+from pathlib import Path
+from typing import Unpack
+
+from gitfault.api.forecasting import Forecaster
+from gitfault.api.opening import Location, Options, open_at
+from gitfault.api.project import Project, Source
+from gitfault.errors import InputError
+from gitfault.git.ranges import unpushed
+from gitfault.history.tables import NONE
+from gitfault.java.production import SUFFIX, Role, role_of_path, source_root
+from gitfault.model.forecast import Basis, Skipped
+from gitfault.review.hook import installed_hook
+
+
+@dataclass(frozen=True, slots=True)
+class SourceRoot:
+    path: str
+    role: Role
+    files: int
+
+
+@dataclass(frozen=True, slots=True)
+class ReleaseSummary:
+    name: str
+    commit: str
+    date: date
+
+
+@dataclass(frozen=True, slots=True)
+class Status:
+    commit: str
+    commits: int
+    fixes: int
+    releases: tuple[ReleaseSummary, ...]  # oldest first
+    roots: tuple[SourceRoot, ...]
+    methods: int
+    statements: int
+    skipped: tuple[Skipped, ...]
+    model: Basis | None  # None where there is nothing to rank
+    cache: Path
+    cache_bytes: int
+    hook: Path | None
+
+
+def status(path: Location = ".", *, at: str | None = None, **options: Unpack[Options]) -> Status:
+    """Say what has been read. It works without production code too, since it shows why there is none."""
+    project, source = open_at(path, at, options)
+    inventory = project.inventory(source)
+    model = Forecaster(project, source).forecast.basis if len(inventory) else None
+    past = project.past(source)
+    moment, files = past.moment.committed, past.production_files(past.moment)
+    skipped = files[files["skipped"] != NONE]
+    return Status(
+        commit=moment.commit_id,
+        commits=int(moment.known.sum()),
+        fixes=len(past.fixes.fixes(moment)),
+        releases=tuple(
+            ReleaseSummary(release.name, release.commit, datetime.fromtimestamp(release.time, UTC).date())
+            for release in project.releases(moment)
+        ),
+        roots=_roots(project, source),
+        methods=len(inventory),
+        statements=int(inventory.table["statements"].sum()),
+        skipped=tuple(sorted(map(Skipped, *(past.history.texts(skipped[text]) for text in ("path", "skipped"))))),
+        model=model,
+        cache=project.cache.folder,
+        cache_bytes=project.cache.size(),
+        hook=installed_hook(project.repo),
+    )
+
+
+def update(path: Location = ".", *, rebuild: bool = False, at: str | None = None, **options: Unpack[Options]) -> int:
+    """Bring the cache up to date for `rank` and for the next push. Return the number of commits in the history."""
+    project, source = open_at(path, at, options)
+    head = project.resolve(source).base
+    if rebuild:
+        project.cache.clear()
+    Forecaster(project, source).forecast  # noqa: B018  # Asking for it stores it.
+    # The hook needs the model from before the commits that are still to be pushed.
+    for base in unpushed(project.repo, head).bases[:1]:
+        if base != head and len(project.inventory(base)):
+            Forecaster(project, base).forecast  # noqa: B018
+    if project.cache.write_failure:
+        raise InputError(
+            f"can't write the cache in {project.cache.folder}: {project.cache.write_failure}",
+            hint="Make room there, or set GITFAULT_CACHE to another folder.",
+        )
+    return int(project.past(head).moment.known.sum())
+
+
+def _roots(project: Project, source: Source) -> tuple[SourceRoot, ...]:
+    past, pending = project.past(source), project.resolve(source)
+    paths = {file.path for file in project.files(pending.base) if file.path.endswith(SUFFIX)}
+    roles = {path: role_of_path(path) for path in paths if not project.scope.is_mined(path)}
+    roles |= zip(past.history.texts(past.moment.live_files["path"]), past.roles(past.moment), strict=True)
+    files = Counter((source_root(path), role) for path, role in roles.items())
+    return tuple(SourceRoot(root.rstrip("/") or ".", role, count) for (root, role), count in sorted(files.items()))

@@ -1,0 +1,68 @@
+"""`git fault hook run`: what the hook calls. It gives up in time, swallows errors, and loads little until it has to."""
+
+import os
+import sys
+from concurrent.futures import Future
+from pathlib import Path
+from threading import Thread
+
+from gitfault.cache import Cache
+from gitfault.cli import streams
+from gitfault.git.hooks import ref_updates
+from gitfault.git.repository import Repository, decode
+from gitfault.review.push import Named, java_changes, pre_commit_update
+from gitfault.review.results import Warnings
+
+# The one status on which hooks/pre-push stops a push. Neither Python nor a shell fails with it.
+STOP_THE_PUSH = 10
+PATIENCE_SECONDS = 4.8  # Five, less the time that it took to get here
+
+
+def run(*, from_pre_commit: bool) -> int:
+    outcome: Future[tuple[Repository, list[tuple[str, Warnings]]]] = Future()
+    from_git = None if from_pre_commit else decode(sys.stdin.buffer.read())
+
+    def work() -> None:
+        try:
+            outcome.set_result(_check(from_git))
+        except Exception as error:
+            outcome.set_exception(error)
+
+    Thread(target=work, daemon=True).start()
+    try:
+        return _warn(*outcome.result(PATIENCE_SECONDS))
+    except TimeoutError:
+        streams.note("gitfault: this push was not checked in time. Catch up with: git fault update")
+        # The cache is sound at every moment and holds all finished work, and the workers end when we do.
+        os._exit(0)
+    except Exception as error:
+        streams.note(f"gitfault: this push was not checked ({error}). See: git fault check")
+        return 0
+
+
+def _check(from_git: str | None) -> tuple[Repository, list[tuple[str, Warnings]]]:
+    repo = Repository.discover(Path.cwd())
+    updates = [pre_commit_update(os.environ)] if from_git is None else [*ref_updates(from_git)]
+    Named(Cache.of(repo)).forget_deleted(updates)
+    changes = [*java_changes(repo, updates)]
+    if not changes:
+        return repo, []
+    from gitfault.api.checking import check_change
+
+    checked = {change: check_change(Path.cwd(), change) for change in {change for _, change in changes}}
+    return repo, [(ref, checked[change]) for ref, change in changes]
+
+
+def _warn(repo: Repository, pushed: list[tuple[str, Warnings]]) -> int:
+    news = Named(Cache.of(repo)).news(pushed)
+    if not news:
+        return 0
+    from gitfault.output.table import push_warning
+    from gitfault.output.terminal import Terminal
+
+    # Git runs a hook in the root, and tells it where the user is.
+    streams.emit_aside(push_warning(news, Terminal.of(sys.stderr, os.environ.get("GIT_PREFIX", ""))))
+    if not any(warnings.strict for warnings in news):
+        return 0
+    streams.note("gitfault: fault.strict stops this push. To send it anyway: git push --no-verify")
+    return STOP_THE_PUSH

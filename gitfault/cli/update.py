@@ -1,0 +1,25 @@
+"""`git fault update`"""
+
+from typing import Annotated
+
+import typer
+
+import gitfault
+from gitfault.cli import streams
+from gitfault.cli.options import AllowShallow, At, Jobs, working
+from gitfault.output.text import counted
+
+
+def update(
+    rebuild: Annotated[bool, typer.Option("--rebuild", help="Delete the cache first.")] = False,
+    at: At = None,
+    jobs: Jobs = None,
+    allow_shallow: AllowShallow = False,
+) -> None:
+    """Bring the cache up to date.
+
+    Every command does so by itself. Run this where you would rather wait now than later, as after a large fetch.
+    """
+    with working(jobs, allow_shallow) as options:
+        commits = gitfault.update(".", rebuild=rebuild, at=at, **options)
+    streams.note(f"The cache is up to date with {counted(commits, 'commit')}")

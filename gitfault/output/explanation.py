@@ -1,0 +1,67 @@
+"""One method's explanation, for the terminal and as JSON."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from gitfault.output.history import commit_line, commit_record
+from gitfault.output.json import document
+from gitfault.output.records import record
+from gitfault.output.terminal import GAP, Terminal, page
+from gitfault.output.text import counted, percent
+
+if TYPE_CHECKING:
+    from gitfault.api.explaining import Explanation
+    from gitfault.model.reasons import Factor
+
+_NOTABLE = 1.02  # A smaller factor is left to the JSON, unless `rank` gives it as a reason.
+
+
+def table(explanation: "Explanation", terminal: Terminal) -> str:
+    method = explanation.method
+    lines = method.end_line - method.start_line + 1
+    standing = f"{'inside' if explanation.within_budget else 'outside'} the review budget"
+    facts = {
+        "Risk": f"{percent(method.probability)} that a fix mends it within a year",
+        "Rank": f"{method.rank:,} of {explanation.methods:,}, {standing}",
+        "Cost": f"{counted(method.statements, 'statement')} on {counted(lines, 'line')}",
+    }
+    if explanation.reviewed:
+        facts["Mark"] = "reviewed, so it is not listed until its code changes"
+    raising = [f for f in explanation.factors if f.times >= _NOTABLE or (f.times > 1 and f.text in method.reasons)]
+    lowering = [factor for factor in reversed(explanation.factors) if factor.times <= 1 / _NOTABLE]
+    return page(
+        [
+            terminal.paint(f"{method.short_class}.{method.signature}", "bold"),
+            terminal.paint(terminal.place(method.path, method.line), "cyan"),
+            "",
+            *terminal.pairs(facts.items()),
+            *_factors("Raises its score, against this project's average code", raising, "red", terminal),
+            *_factors("Lowers its score", lowering, "green", terminal),
+            "",
+            terminal.paint(
+                counted(len(explanation.fixes), "past fix") if explanation.fixes else "No past fixes", "bold"
+            ),
+            *(GAP + commit_line(fix, terminal) for fix in explanation.fixes),
+        ]
+    )
+
+
+def json(explanation: "Explanation") -> str:
+    return document(
+        {
+            "commit": explanation.commit,
+            "method": {"rank": explanation.method.rank, **record(explanation.method)},
+            "total_methods": explanation.methods,
+            "within_budget": explanation.within_budget,
+            "reviewed": explanation.reviewed,
+            "factors": [{"topic": f.topic.name.lower(), "text": f.text, "times": f.times} for f in explanation.factors],
+            "fixes": [commit_record(fix) for fix in explanation.fixes],
+        }
+    )
+
+
+def _factors(title: str, factors: Sequence["Factor"], style: str, terminal: Terminal) -> Iterator[str]:
+    if factors:
+        yield from ("", terminal.paint(title, "bold"))
+        rows = [(f"{GAP}x{factor.times:.2f}", factor.text) for factor in factors]
+        yield from terminal.pairs(rows, style)
