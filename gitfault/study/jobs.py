@@ -12,9 +12,11 @@ from threadpoolctl import threadpool_limits
 
 from gitfault import __version__
 from gitfault.cache import Cache, Entry
+from gitfault.progress import Progress, no_progress
 
 RESULTS_VERSION = 1  # Raise it with any change to what a job computes.
 _KIND = "study"
+_KEPT_RESULTS = 5000
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +34,7 @@ class Job:
 @dataclass(frozen=True, slots=True)
 class Runner:
     processes: int | None = None  # one a core
-    progress: Callable[[str, int, int], None] = lambda stage, done, total: None
+    progress: Progress = no_progress
 
     def run(self, stage: str, jobs: Sequence[Job]) -> list[Any]:
         """Return the results in the order of the jobs."""
@@ -44,7 +46,7 @@ class Runner:
         ]
         self.progress(stage, len(results), len(jobs))
         for number, result in joblib.Parallel(self.processes or -1, return_as="generator_unordered")(calls):
-            jobs[number].cache.write(_KIND, keys[number], Entry(result))
+            jobs[number].cache.write(_KIND, keys[number], Entry(result), keep=_KEPT_RESULTS)
             results[number] = result
             self.progress(stage, len(results), len(jobs))
         return [results[number] for number in range(len(jobs))]

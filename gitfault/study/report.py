@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 Cell = str | int | float | bool | None
+OWN_MODEL = "gitfault"  # the name of its row
 
 
 @dataclass(frozen=True, slots=True)
