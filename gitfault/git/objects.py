@@ -7,7 +7,7 @@ from subprocess import Popen
 from types import TracebackType
 from typing import NamedTuple, Self
 
-from gitfault.git.repository import Repository, as_lines, decode
+from gitfault.git.repository import Repository, as_lines
 
 MAX_FILE_BYTES = 4_000_000  # A syntax tree takes up to 80 times the size of its source.
 FILE_MODES = ("100644", "100755", "100664")  # neither a symlink nor a submodule
@@ -85,6 +85,7 @@ def read_files(repo: Repository, commit: str, *paths: str) -> dict[str, bytes]:
         return {file.path: content for file, content in contents if isinstance(content, bytes)}
 
 
-def any_present(repo: Repository, objects: Iterable[str]) -> bool:
-    answers = decode(repo.attempt("cat-file", "--batch-check", stdin=as_lines(objects)).stdout)
-    return any(not answer.endswith(" missing") for answer in answers.splitlines())
+def sizes(repo: Repository, objects: Iterable[str]) -> list[int]:
+    """Return each object's size in bytes, or -1 if it is not here."""
+    answers = repo.attempt("cat-file", "--batch-check=%(objectsize)", stdin=as_lines(objects)).stdout.splitlines()
+    return [int(answer) if answer.isdigit() else -1 for answer in answers]

@@ -60,6 +60,10 @@ class Mends:
             observed=min(max(as_of.time - snapshot.time, 0) / horizon, 1),
         )
 
+    def fixes_between(self, earlier: Moment, later: Moment) -> int:
+        is_fix = (self._past.fixes.likelihoods(later) >= THRESHOLD) & ~earlier.known
+        return len(np.unique(self.commits[is_fix[self.commits]]))
+
 
 def exact(weights: Floats) -> Floats:
     """Round to a grid on which sums are exact, so that they do not depend on the order in which rows were mined."""

@@ -74,6 +74,10 @@ class Moment:
     def time(self) -> int:
         return max(int(self.history.commits["time"][self.commit]), int(self.calendar[-1]))
 
+    @property
+    def age_days(self) -> float:
+        return (self.time - int(self.calendar[0])) / DAY
+
     @cached_property
     def times(self) -> Table:
         """For each commit, its time as seen from here. One that is unknown or far ahead takes that of its arrival."""

@@ -10,7 +10,7 @@ from itertools import count
 import numpy as np
 
 from gitfault.cache import Cache, Entry
-from gitfault.git.objects import Absent, any_present
+from gitfault.git.objects import Absent, sizes
 from gitfault.git.repository import Repository
 from gitfault.history.tables import NONE, SCHEMA, History, Segment
 
@@ -29,7 +29,7 @@ class HistoryStore:
             entry = cache.read(self._kind, str(number))
             if not entry or entry.values["after"] != self._links[-1]:
                 break
-            if entry.values["missing"] and any_present(repo, entry.values["missing"]):
+            if entry.values["missing"] and max(sizes(repo, entry.values["missing"]), default=-1) >= 0:
                 break  # A partial clone has since got blobs that this segment went without.
             self._segments.append(_unpack(entry))
             self._links.append(entry.values["link"])

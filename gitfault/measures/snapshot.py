@@ -22,6 +22,7 @@ class Snapshot:
         self.versions = past.history.versions.take(self.rows)
         self.own: Columns = dict(zip(MEASURES, past.history.table("measures").take(self.rows, axis=0).T, strict=True))
         self.statements: Table = self.own["statements"]
+        self._changed: dict[str, Table] = {}
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -39,7 +40,9 @@ class Snapshot:
 
     def changed(self, column: str) -> Table:
         """A column of `change_rows`."""
-        return self.past.history.versions[column][self.change_rows]
+        if column not in self._changed:
+            self._changed[column] = self.past.history.versions[column][self.change_rows]
+        return self._changed[column]
 
     @cached_property
     def is_birth(self) -> Table:
@@ -52,7 +55,7 @@ class Snapshot:
 
     def by_method(self, amounts: Table) -> Floats:
         """Sum an amount for each change over each method."""
-        return np.bincount(self.place_of_change, exact(amounts), len(self) + 1)[self.twin]
+        return np.bincount(self.place_of_change, exact(amounts), len(self) + 1).astype(float)[self.twin]
 
     def most_by_method(self, amounts: Table, default: float) -> Floats:
         most = np.full(len(self) + 1, -np.inf)
@@ -85,10 +88,17 @@ class Snapshot:
         return np.where(now < count, now, number[self.changed("file")])
 
     @cached_property
+    def paths(self) -> list[str]:
+        """One for each file."""
+        return self.past.history.texts(self.versions["path"][self.first_of_file])
+
+    @cached_property
+    def signatures(self) -> list[str]:
+        return self.past.history.texts(self.versions["signature"])
+
+    @cached_property
     def package_of_file(self) -> Rows:
-        folders = [
-            path.rpartition("/")[0] for path in self.past.history.texts(self.versions["path"][self.first_of_file])
-        ]
+        folders = [path.rpartition("/")[0] for path in self.paths]
         numbers: dict[str, int] = {}
         return np.array([numbers.setdefault(folder, len(numbers)) for folder in folders], np.intp)
 

@@ -105,7 +105,8 @@ class Recorder:
             self.commit, method, number, old.row if old else NONE, method if file == NONE else file,
             strings[step.path], strings[key[0]], strings[key[1]], digest,
             0 if self._is_boundary else _change(step, added or deleted), added, deleted,
-            len(step.added), len(step.removed), *comparison[1:4], 0, 0, len(step.origins), self._callee_count, len(callees) // 4,
+            len(step.added), len(step.removed), *comparison[1:4],
+            0, 0, len(step.origins), self._callee_count, len(callees) // 4,
         ))  # fmt: skip
         rows["measures"].append(new.measures if new else _NO_MEASURES)
         rows["callees"].append(callees)

@@ -1,0 +1,150 @@
+"""Ranks the methods at one source, and keeps what is costly: the model, the finished ranking and its reasons."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from gitfault.api.project import Project, Source
+from gitfault.cache import Entry, fingerprint
+from gitfault.errors import InputError
+from gitfault.git.objects import sizes
+from gitfault.history.fixes import evidence_key
+from gitfault.history.moment import Moment
+from gitfault.history.releases import snapshots
+from gitfault.history.tables import NONE
+from gitfault.java.production import OTHER_JVM_LANGUAGES, SUFFIX, Role, role_of_path
+from gitfault.measures.predictors import Predictors
+from gitfault.measures.snapshot import Snapshot
+from gitfault.model.examples import fix_pace
+from gitfault.model.forecast import Forecast, Skipped
+from gitfault.model.local import Model, lesson_positions, train, training_moment
+from gitfault.model.prior import prior_checksum, shipped_prior
+from gitfault.model.reasons import Explainer, Factor, reasons
+from gitfault.model.scoring import score
+from gitfault.model.threshold import warning_score
+
+_KEPT_FORECASTS = 6
+_KEPT_MODELS = 100  # A backtest wants one for each release.
+_NOTABLE_SHARE = 0.1
+
+
+class Forecaster:
+    def __init__(self, project: Project, source: Source) -> None:
+        self._project, self._source = project, source
+
+    @cached_property
+    def forecast(self) -> Forecast:
+        if entry := self._project.cache.read("forecasts", self._key):
+            return Forecast.unpack(entry)
+        forecast = self._rank()
+        self._project.cache.write("forecasts", self._key, forecast.pack(), keep=_KEPT_FORECASTS)
+        return forecast
+
+    def reasons(self, ranks: Sequence[int]) -> list[list[str]]:
+        """Ranks count from 0. The strongest reason comes first."""
+        entry = self._project.cache.read("reasons", self._key) if len(ranks) else None
+        known: dict[int, list[str]] = dict(entry.values) if entry else {}
+        if lacking := sorted(set(map(int, ranks)) - known.keys()):
+            known |= zip(lacking, map(reasons, self._explainer.factors(self.forecast.rows[lacking])), strict=True)
+            self._project.cache.write("reasons", self._key, Entry(list(known.items())), keep=_KEPT_FORECASTS)
+        return [known[int(rank)] for rank in ranks]
+
+    def factors(self, rank: int) -> list[Factor]:
+        return self._explainer.factors(self.forecast.rows[[rank]])[0]
+
+    @cached_property
+    def model(self) -> Model:
+        project, past = self._project, self._project.past(self._source)
+        as_of = training_moment(past.moment)
+        positions = self._lesson_positions(as_of)
+        key = fingerprint(self._rules, as_of.commit_id, positions, past.conventions)
+        if entry := project.cache.read("models", key):
+            return Model.unpack(entry, shipped_prior())
+        model = train(past, as_of, positions, shipped_prior(), project.progress)
+        project.cache.write("models", key, model.pack(), keep=_KEPT_MODELS)
+        return model
+
+    def _rank(self) -> Forecast:
+        inventory = self._project.inventory(self._source)
+        past = self._project.past(self._source)
+        files = past.production_files(past.moment)
+        files = files[files["skipped"] != NONE]
+        skipped = sorted(map(Skipped, past.history.texts(files["path"]), past.history.texts(files["skipped"])))
+        if not len(inventory):
+            raise self._nothing_to_rank(skipped)
+        predictors, model = self._predictors, self.model
+        statements = predictors.snapshot.statements
+        expected = model.calibration.expected(model.predict(predictors.matrix()), statements, fix_pace(predictors))
+        scores = score(expected, statements)
+        order = np.argsort(-scores, kind="stable")
+        return Forecast(
+            past.moment.commit_id,
+            inventory.take(order),
+            order,
+            expected[order],
+            model.calibration.probability(expected, statements)[order],
+            scores[order],
+            warning_score(predictors, scores),
+            model.basis,
+            skipped,
+            self._unranked_languages(past.moment.commit_id),
+        )
+
+    def _nothing_to_rank(self, skipped: list[Skipped]) -> InputError:
+        if skipped:
+            return InputError(
+                f"no production Java could be read: {skipped[0].path} was skipped, as {skipped[0].why}",
+                hint="`git fault status` names each skipped file.",
+            )
+        return InputError(
+            "there is no production Java here: no method outside tests, samples and generated code",
+            hint="`git fault status` shows how each source root was judged. "
+            "Overrule that with: git config fault.include PATH",
+        )
+
+    def _unranked_languages(self, commit: str) -> list[str]:
+        languages = {SUFFIX: "Java", **OTHER_JVM_LANGUAGES}
+        files = [file for file in self._project.files(commit) if file.path.endswith(tuple(languages))]
+        if all(file.path.endswith(SUFFIX) or role_of_path(file.path) is not Role.PRODUCTION for file in files):
+            return []
+        files = [file for file in files if role_of_path(file.path) is Role.PRODUCTION]
+        totals: Counter[str] = Counter()
+        for file, size in zip(files, sizes(self._project.repo, [file.blob for file in files]), strict=True):
+            totals[languages[file.path[file.path.rindex(".") :]]] += size
+        return [name for name in OTHER_JVM_LANGUAGES.values() if totals[name] > _NOTABLE_SHARE * totals.total()]
+
+    def _lesson_positions(self, as_of: Moment) -> list[int]:
+        """Placing the tags takes a walk, so its result is kept too. A new tag then seldom costs a new model."""
+        project = self._project
+        key = fingerprint(project.history_key, as_of.commit_id, project.tags, project.settings.release_tags)
+        if entry := project.cache.read("snapshots", key):
+            return list(entry.values)
+        positions = lesson_positions(as_of, snapshots(as_of, project.releases(as_of)))
+        project.cache.write("snapshots", key, Entry(positions), keep=_KEPT_MODELS)
+        return positions
+
+    @cached_property
+    def _predictors(self) -> Predictors:
+        past = self._project.past(self._source)
+        return Predictors(Snapshot(past, past.moment))
+
+    @cached_property
+    def _explainer(self) -> Explainer:
+        return Explainer(self._predictors, self.model.contributions)
+
+    @cached_property
+    def _rules(self) -> str:
+        """All that a ranking depends on besides the commits, their tags and their files."""
+        project = self._project
+        settings = replace(project.settings, budget="", strict=False)
+        return fingerprint(
+            project.history_key, settings, evidence_key(project.repo, project.settings), prior_checksum()
+        )
+
+    @cached_property
+    def _key(self) -> str:
+        pending = self._project.resolve(self._source)
+        return fingerprint(self._rules, pending.base, pending.changes, self._project.tags)
