@@ -59,4 +59,4 @@ def best_sharpness(years: list[tuple[Examples, Floats]]) -> float:
         )
         for power in _SHARPNESSES
     ]
-    return float(_SHARPNESSES[np.argmax(fits)])
+    return float(_SHARPNESSES[np.argmax(np.array(fits))])

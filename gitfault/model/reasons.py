@@ -13,7 +13,8 @@ from gitfault.measures.predictors import NEVER_DAYS, Predictors, Topic
 
 _MOST_REASONS = 3
 _NOTABLE = 1.04
-_MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"]  # The locale must not change a cached result.
+# The locale must not change a cached result.
+_MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"]
 # What happened to the method itself tells a reviewer more than what holds for all its neighbours.
 _TELLS_MORE = {
     Topic.OWN_FIXES: 4,

@@ -11,7 +11,7 @@ _TOP_STATEMENTS = 0.05
 
 
 def warning_score(predictors: Predictors, scores: Floats) -> float:
-    """Take the recent commits as a sample of the pushes to come. No method beyond the default budget is warned about."""
+    """Recent commits stand for the pushes to come. No method beyond the default budget is warned about."""
     snapshot, activity = predictors.snapshot, predictors.activity
     order = np.argsort(-scores)
     read = np.cumsum(snapshot.statements[order])
