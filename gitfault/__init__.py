@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from gitfault.api.overview import status as status
     from gitfault.api.overview import update as update
     from gitfault.api.ranking import rank as rank
+    from gitfault.api.studies import study_arisholm as study_arisholm
+    from gitfault.api.studies import study_ogino as study_ogino
     from gitfault.errors import GitfaultError as GitfaultError
     from gitfault.errors import InputError as InputError
     from gitfault.errors import UsageError as UsageError
@@ -38,6 +40,7 @@ _EXPORTS = {
     "api.marking": ("mark_reviewed", "reviewed", "unmark_reviewed"),
     "api.overview": ("status", "update"),
     "api.ranking": ("rank",),
+    "api.studies": ("study_arisholm", "study_ogino"),
     "errors": ("GitfaultError", "InputError", "UsageError"),
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}

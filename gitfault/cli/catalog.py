@@ -18,6 +18,10 @@ SECTIONS = {
         "log": "List the commits that changed a method, through renames and moves",
     },
     "Judge the list": {},
+    "Do research": {
+        "dataset": "Write the measures and labels of each release, as CSV or Parquet",
+        "study": "Run a paper's experiment on this or several repositories",
+    },
     "Keep house": {
         "status": "Show what has been read, and what was skipped",
         "update": "Bring the cache up to date",

@@ -1,0 +1,1 @@
+"""Arisholm, Briand and Johannessen (2010): which learners and measures predict faulty classes at least cost."""
