@@ -14,7 +14,7 @@ from gitfault.git.objects import sizes
 from gitfault.history.fixes import evidence_key
 from gitfault.history.moment import Moment
 from gitfault.history.releases import snapshots
-from gitfault.history.tables import NONE
+from gitfault.history.tables import NONE, Floats
 from gitfault.java.production import OTHER_JVM_LANGUAGES, SUFFIX, Role, role_of_path
 from gitfault.measures.predictors import Predictors
 from gitfault.measures.snapshot import Snapshot
@@ -37,19 +37,19 @@ class Forecaster:
 
     @cached_property
     def forecast(self) -> Forecast:
-        if entry := self._project.cache.read("forecasts", self._key):
+        if entry := self._project.cache.read("forecasts", self.key):
             return Forecast.unpack(entry)
         forecast = self._rank()
-        self._project.cache.write("forecasts", self._key, forecast.pack(), keep=_KEPT_FORECASTS)
+        self._project.cache.write("forecasts", self.key, forecast.pack(), keep=_KEPT_FORECASTS)
         return forecast
 
     def reasons(self, ranks: Sequence[int]) -> list[list[str]]:
         """Ranks count from 0. The strongest reason comes first."""
-        entry = self._project.cache.read("reasons", self._key) if len(ranks) else None
+        entry = self._project.cache.read("reasons", self.key) if len(ranks) else None
         known: dict[int, list[str]] = dict(entry.values) if entry else {}
         if lacking := sorted(set(map(int, ranks)) - known.keys()):
             known |= zip(lacking, map(reasons, self._explainer.factors(self.forecast.rows[lacking])), strict=True)
-            self._project.cache.write("reasons", self._key, Entry(list(known.items())), keep=_KEPT_FORECASTS)
+            self._project.cache.write("reasons", self.key, Entry(list(known.items())), keep=_KEPT_FORECASTS)
         return [known[int(rank)] for rank in ranks]
 
     def factors(self, rank: int) -> list[Factor]:
@@ -67,6 +67,14 @@ class Forecaster:
         project.cache.write("models", key, model.pack(), keep=_KEPT_MODELS)
         return model
 
+    def estimate(self) -> tuple[Floats, Floats, Floats]:
+        """Expected faults, probability and score for each method of `predictors.snapshot`. It needs no line numbers."""
+        predictors, model = self.predictors, self.model
+        statements = predictors.snapshot.statements
+        expected = model.calibration.expected(model.predict(predictors.matrix()), statements, fix_pace(predictors))
+        scores = score(expected, statements)
+        return expected, model.calibration.probability(expected, statements), scores
+
     def _rank(self) -> Forecast:
         inventory = self._project.inventory(self._source)
         past = self._project.past(self._source)
@@ -75,20 +83,17 @@ class Forecaster:
         skipped = sorted(map(Skipped, past.history.texts(files["path"]), past.history.texts(files["skipped"])))
         if not len(inventory):
             raise self._nothing_to_rank(skipped)
-        predictors, model = self._predictors, self.model
-        statements = predictors.snapshot.statements
-        expected = model.calibration.expected(model.predict(predictors.matrix()), statements, fix_pace(predictors))
-        scores = score(expected, statements)
+        expected, probability, scores = self.estimate()
         order = np.argsort(-scores, kind="stable")
         return Forecast(
             past.moment.commit_id,
             inventory.take(order),
             order,
             expected[order],
-            model.calibration.probability(expected, statements)[order],
+            probability[order],
             scores[order],
-            warning_score(predictors, scores),
-            model.basis,
+            warning_score(self.predictors, scores),
+            self.model.basis,
             skipped,
             self._unranked_languages(past.moment.commit_id),
         )
@@ -127,13 +132,13 @@ class Forecaster:
         return positions
 
     @cached_property
-    def _predictors(self) -> Predictors:
+    def predictors(self) -> Predictors:
         past = self._project.past(self._source)
         return Predictors(Snapshot(past, past.moment))
 
     @cached_property
     def _explainer(self) -> Explainer:
-        return Explainer(self._predictors, self.model.contributions)
+        return Explainer(self.predictors, self.model.contributions)
 
     @cached_property
     def _rules(self) -> str:
@@ -145,6 +150,6 @@ class Forecaster:
         )
 
     @cached_property
-    def _key(self) -> str:
+    def key(self) -> str:
         pending = self._project.resolve(self._source)
         return fingerprint(self._rules, pending.base, pending.changes, self._project.tags)

@@ -76,6 +76,15 @@ class Project:
             )
         return cls(repo, load_settings(repo, _team_settings(repo, settings_at)), jobs, progress)
 
+    def as_at(self, commit: str) -> "Project":
+        """Open it as `--at` would, quietly, and without loading the history again."""
+        settings = load_settings(self.repo, _team_settings(self.repo, commit))
+        project = Project(self.repo, settings, self.jobs, no_progress)
+        project.tags = self.tags
+        if settings.include == self.settings.include:
+            project.history_key, project._store = self.history_key, self._store
+        return project
+
     def resolve(self, source: Source) -> Uncommitted:
         """Return the commit that a source names or builds on, and how it differs from that."""
         if source not in self._resolved:
