@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from gitfault.cli.options import rejoined
 from gitfault.errors import GitfaultError, InputError, UsageError
 from gitfault.git.repository import Repository
-from gitfault.review.method import Method
+from gitfault.history.method import Method
 from gitfault.review.targets import find_all, find_one
 
 

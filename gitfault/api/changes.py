@@ -5,14 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from gitfault.api.opening import methods_of
 from gitfault.api.project import Project, Source
 from gitfault.git.objects import BlobReader
 from gitfault.history.inventory import Inventory
+from gitfault.history.method import Method
 from gitfault.history.moment import Moment
 from gitfault.history.tables import Rows
 from gitfault.review.changes import differing, first_changed_line
-from gitfault.review.method import Method
 from gitfault.review.results import RankedMethod
 
 
@@ -24,14 +23,20 @@ def touched(project: Project, source: Source, bases: Sequence[str]) -> Inventory
     return inventory.take(np.flatnonzero(differing(project.past(source), moments)))
 
 
+def has_any(project: Project, commit: str, methods: Inventory) -> bool:
+    """Return whether a mined commit has some version of any of these methods."""
+    history = project.mine([commit])
+    live = Moment.of(history, history.index[commit]).live_versions
+    return bool(np.isin(methods.table["id"], history.versions["id"][live]).any())
+
+
 def at_changed_lines(
-    project: Project, source: Source, methods: Sequence[RankedMethod], base: str
+    project: Project, source: Source, methods: Sequence[RankedMethod], base: str, at_base: Inventory
 ) -> tuple[RankedMethod, ...]:
     """Point each method at its first line that differs from the base."""
     if not methods:
         return ()
-    inventory = project.inventory(base)
-    before = {method.id: method for method in methods_of(inventory, rows_of(inventory, methods))}
+    before = {method.id: method for method in at_base.methods(rows_of(at_base, methods))}
     old = read_sources(project, base, (method.path for method in before.values()))
     new = read_sources(project, source, (method.path for method in methods))
 

@@ -7,17 +7,17 @@ from typing import Unpack
 import numpy as np
 
 from gitfault.api import notes
-from gitfault.api.changes import at_changed_lines, rows_of, touched
+from gitfault.api.changes import at_changed_lines, has_any, rows_of, touched
 from gitfault.api.forecasting import Forecaster
 from gitfault.api.marking import marks_for
-from gitfault.api.opening import Location, Options, methods_of
+from gitfault.api.opening import Location, Options
 from gitfault.api.project import Project
 from gitfault.git.ranges import Change, changed_paths, read_range, unpushed
 from gitfault.git.repository import Repository
+from gitfault.history.method import Method
 from gitfault.review.budget import Allowance
 from gitfault.review.listing import Listing
 from gitfault.review.marks import Marks, committed_marks
-from gitfault.review.method import Method
 from gitfault.review.push import JAVA_FILES
 from gitfault.review.results import RankedMethod, Warnings
 from gitfault.review.warning import threshold_of, warned_about
@@ -29,32 +29,39 @@ def check(
     """List the risky methods that a range touches, or with none, the commits that a push would send."""
     repo = Repository.discover(Path(path))
     change = unpushed(repo, repo.commit(at or "HEAD")) if range is None else read_range(repo, range, at=at)
-    warnings = check_change(path, change, at=at, **options)
+    project = open_before(path, change, **options)
+    if not any(project.scope.is_mined(file.path) for file in project.files(change.tip)):
+        Forecaster(project, change.tip).forecast  # noqa: B018  # It raises the error that says what is missing.
+    warnings = check_change(project, change, at)
     if range is None and (change.is_empty or not change.bases):
         why = "every commit is on a remote already" if change.bases else "no remote has any of these commits"
         return replace(warnings, notes=(f"{why}, so there is nothing to compare. Give a range, such as HEAD~3..",))
     return warnings
 
 
-def check_change(path: Location, change: Change, *, at: str | None = None, **options: Unpack[Options]) -> Warnings:
-    """Judge the touched methods as they stood at the base, and by its settings, so that the change has no say."""
-    base = change.bases[0] if change.bases else None
-    project = Project.open(path, settings_at=base, **options)
+def open_before(path: Location, change: Change, **options: Unpack[Options]) -> Project:
+    """Take the team's settings from the base, so that a change can't loosen its own check."""
+    return Project.open(path, settings_at=change.base, **options)
+
+
+def check_change(project: Project, change: Change, at: str | None = None) -> Warnings:
+    """Judge the touched methods as they stood at the base, so that the change is never its own reason."""
+    base = change.base
     quiet = Warnings(change.tip, base, strict=project.settings.strict)
     if not base or not any(map(project.scope.is_mined, changed_paths(project.repo, change, JAVA_FILES))):
         return quiet
-    methods = methods_of(touched(project, change.tip, change.bases))
-    if not (methods and len(rows_of(project.inventory(base), methods))):
+    methods = touched(project, change.tip, change.bases)
+    if not has_any(project, base, methods):
         return quiet
 
     forecaster = Forecaster(project, base)
-    risky = _risky(forecaster, methods, Allowance.from_setting(project.settings.budget))
+    risky = _risky(forecaster, [*methods.methods()], Allowance.from_setting(project.settings.budget))
     marks = Marks(marks_for(project, change.tip, at))
     unread = {position: method for position, method in risky.items() if not marks.cover(method)}
     hidden = [method for method in risky.values() if marks.cover(method)]
     return replace(
         quiet,
-        methods=at_changed_lines(project, change.tip, _rows(forecaster, unread), base),
+        methods=at_changed_lines(project, change.tip, _rows(forecaster, unread), base, forecaster.forecast.inventory),
         newly_reviewed=_marked_within(project, change, hidden),
         notes=tuple(notes.on_forecast(project, forecaster.forecast)),
     )

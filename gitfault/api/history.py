@@ -7,7 +7,7 @@ from typing import Unpack
 from gitfault.api.inspect import FixReport, LogEntry, list_fixes, method_log, trace_fixes
 from gitfault.api.opening import Location, Options, each, find_row, open_at
 from gitfault.git.ranges import commits_of, read_range
-from gitfault.review.method import Method
+from gitfault.history.method import Method
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,4 +42,4 @@ def log(
     project, source = open_at(path, at, options)
     inventory = project.inventory(source)
     row = find_row(target, inventory, project)
-    return MethodLog(Method(*inventory[row]), tuple(method_log(project, source, row, with_layout=all)))
+    return MethodLog(inventory[row], tuple(method_log(project, source, row, with_layout=all)))

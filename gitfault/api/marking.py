@@ -6,12 +6,12 @@ from typing import Literal, Unpack
 
 import numpy as np
 
-from gitfault.api.opening import Location, Options, each, methods_of, open_at
+from gitfault.api.opening import Location, Options, each, open_at
 from gitfault.api.project import Pending, Project, Source
 from gitfault.history.inventory import Inventory
+from gitfault.history.method import Method
 from gitfault.history.tables import Mask
 from gitfault.review.marks import Mark, Marks, committed_marks, current_marks, edit_marks
-from gitfault.review.method import Method
 from gitfault.review.targets import find_all, unquoted
 
 
@@ -25,7 +25,7 @@ class MarkedMethod:
 def mark_reviewed(path: Location, targets: Sequence[str], **options: Unpack[Options]) -> list[MarkedMethod]:
     """Hide methods, classes or files until their code changes. If one target is wrong, nothing is marked."""
     project, source = open_at(path, None, options)
-    methods = methods_of(project.inventory(source))
+    methods = [*project.inventory(source).methods()]
     chosen = {Mark.of(found): found for target in each(targets) for found in find_all(target, methods, project.repo)}
     edit_marks(project.repo, lambda marks: marks - Marks(marks).of(chosen.values()) | {*chosen})
     return [MarkedMethod(mark, "reviewed", method) for mark, method in chosen.items()]
@@ -34,7 +34,7 @@ def mark_reviewed(path: Location, targets: Sequence[str], **options: Unpack[Opti
 def unmark_reviewed(path: Location, targets: Sequence[str], **options: Unpack[Options]) -> list[MarkedMethod]:
     """Remove the marks of methods, classes or files, and return them. A method that is gone goes by its mark's name."""
     project, source = open_at(path, None, options)
-    methods, marks = methods_of(project.inventory(source)), Marks(current_marks(project.repo))
+    methods, marks = [*project.inventory(source).methods()], Marks(current_marks(project.repo))
     removed: set[Mark] = set()
     for target in each(targets):
         by_name = {mark for mark in marks.all if mark.target == unquoted(target)}
@@ -47,7 +47,7 @@ def reviewed(path: Location = ".", **options: Unpack[Options]) -> list[MarkedMet
     """List the marks, and whether each still holds."""
     project, source = open_at(path, None, options)
     marks = current_marks(project.repo)
-    return _states(marks, methods_of(project.inventory(source))) if marks else []
+    return _states(marks, [*project.inventory(source).methods()]) if marks else []
 
 
 def marks_for(project: Project, source: Source, at: str | None) -> set[Mark]:
@@ -65,7 +65,7 @@ def covered(inventory: Inventory, marks: set[Mark]) -> Mask:
     if marks:
         digests = np.array([int(mark.digest, 16) for mark in marks], np.uint64)
         rows = np.flatnonzero(np.isin(inventory.table["digest"], digests))
-        mask[rows] = [*map(Marks(marks).cover, methods_of(inventory, rows))]
+        mask[rows] = [*map(Marks(marks).cover, inventory.methods(rows))]
     return mask
 
 

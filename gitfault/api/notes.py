@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 from gitfault.api.candidates import Candidates
 from gitfault.api.project import Project
+from gitfault.history.method import Method
 from gitfault.model.forecast import Forecast
-from gitfault.review.method import Method
 from gitfault.review.results import Ranking
 
 if TYPE_CHECKING:

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TypedDict, TypeVar
 
+import numpy as np
+
 from gitfault.api.project import Pending, Project, Source
+from gitfault.errors import InputError
 from gitfault.history.inventory import Inventory
-from gitfault.history.tables import Rows
+from gitfault.java.production import SUFFIX
 from gitfault.progress import Progress
-from gitfault.review.method import Method
 from gitfault.review.targets import find_one
 
 _Item = TypeVar("_Item")
@@ -32,10 +34,18 @@ def each(items: Sequence[_Item]) -> Sequence[_Item]:
     return [items] if isinstance(items, str | Path) else items  # type: ignore[list-item]
 
 
-def methods_of(inventory: Inventory, rows: Rows | None = None) -> list[Method]:
-    return [Method(*method) for method in inventory.methods(rows)]
-
-
 def find_row(target: str, inventory: Inventory, project: Project) -> int:
-    methods = methods_of(inventory)
-    return methods.index(find_one(target, methods, project.repo))
+    """Try the few methods whose own name, class or file the target mentions. Only a hint needs to see all."""
+    mentioned = np.array([_last_name(text) in target for text in inventory.strings], bool)
+    rows = np.flatnonzero(sum(mentioned[inventory.table[text]] for text in ("path", "owner", "signature")))
+    methods = [*inventory.methods(rows)]
+    try:
+        return int(rows[methods.index(find_one(target, methods, project.repo))])
+    except InputError:
+        methods = [*inventory.methods()]
+        return methods.index(find_one(target, methods, project.repo))
+
+
+def _last_name(text: str) -> str:
+    """Shorten a path, a qualified class or a signature."""
+    return text.partition("(")[0].removesuffix(SUFFIX).replace("/", ".").rpartition(".")[2]

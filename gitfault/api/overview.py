@@ -50,9 +50,8 @@ class Status:
 def status(path: Location = ".", *, at: str | None = None, **options: Unpack[Options]) -> Status:
     """Say what has been read. It works without production code too, since it shows why there is none."""
     project, source = open_at(path, at, options)
-    inventory = project.inventory(source)
-    model = Forecaster(project, source).forecast.basis if len(inventory) else None
     past = project.past(source)
+    forecast = Forecaster(project, source).forecast if len(past.methods(past.moment)) else None
     moment, files = past.moment.committed, past.production_files(past.moment)
     skipped = files[files["skipped"] != NONE]
     return Status(
@@ -64,10 +63,10 @@ def status(path: Location = ".", *, at: str | None = None, **options: Unpack[Opt
             for release in project.releases(moment)
         ),
         roots=_roots(project, source),
-        methods=len(inventory),
-        statements=int(inventory.table["statements"].sum()),
+        methods=len(forecast) if forecast else 0,
+        statements=int(forecast.inventory.table["statements"].sum()) if forecast else 0,
         skipped=tuple(sorted(map(Skipped, *(past.history.texts(skipped[text]) for text in ("path", "skipped"))))),
-        model=model,
+        model=forecast.basis if forecast else None,
         cache=project.cache.folder,
         cache_bytes=project.cache.size(),
         hook=installed_hook(project.repo),
@@ -82,9 +81,9 @@ def update(path: Location = ".", *, rebuild: bool = False, at: str | None = None
         project.cache.clear()
     Forecaster(project, source).forecast  # noqa: B018  # Asking for it stores it.
     # The hook needs the model from before the commits that are still to be pushed.
-    for base in unpushed(project.repo, head).bases[:1]:
-        if base != head and len(project.inventory(base)):
-            Forecaster(project, base).forecast  # noqa: B018
+    base = unpushed(project.repo, head).base
+    if base and base != head and len(project.inventory(base)):
+        Forecaster(project, base).forecast  # noqa: B018
     if project.cache.write_failure:
         raise InputError(
             f"can't write the cache in {project.cache.folder}: {project.cache.write_failure}",

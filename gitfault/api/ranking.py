@@ -10,7 +10,7 @@ from gitfault.api import notes
 from gitfault.api.candidates import Subject
 from gitfault.api.changes import at_changed_lines, read_sources
 from gitfault.api.forecasting import Forecaster
-from gitfault.api.opening import Location, Options, each, methods_of, open_at
+from gitfault.api.opening import Location, Options, each, open_at
 from gitfault.errors import UsageError
 from gitfault.review.budget import EVERYTHING, Allowance
 from gitfault.review.grouping import in_reading_order
@@ -62,8 +62,10 @@ def rank(
     )
     expected_in_all = float(forecast.expected[candidates.in_paths].sum())
     ranking = _filled(ranking, listing, forecaster, expected_in_all, beyond_budget=all, top=top)
-    if subject.is_change and subject.bases:
-        ranking = replace(ranking, methods=at_changed_lines(project, subject.source, ranking.methods, subject.bases[0]))
+    if subject.is_change and subject.bases and ranking.methods:
+        base = subject.bases[0]
+        located = at_changed_lines(project, subject.source, ranking.methods, base, project.inventory(base))
+        ranking = replace(ranking, methods=located)
     if group_by:
         methods, classes = in_reading_order(ranking.methods, group_by), in_reading_order(ranking.classes, group_by)
         ranking = replace(ranking, methods=methods, classes=classes)
@@ -81,7 +83,7 @@ def _refuse_unknown(top: int | None, level: str, group_by: str | None) -> None:
 def _by_coverage(listing: Listing, reports: list[Path], subject: Subject) -> tuple[Listing, list[str]]:
     from gitfault.review.coverage import join
 
-    methods = methods_of(listing.forecast.inventory)
+    methods = [*listing.forecast.inventory.methods()]
     coverage = join(reports, methods, partial(read_sources, subject.project, subject.source))
     listed = [methods[position] for position in listing.positions.tolist()]
     return listing.by_untested_code(coverage.tested), [*notes.on_coverage(coverage, listed)]

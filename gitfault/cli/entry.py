@@ -1,5 +1,7 @@
 """Chooses what to run. Help and the hook are answered here, before Typer is imported."""
 
+import gc
+import os
 import sys
 
 from gitfault.cli import catalog, failures, streams
@@ -13,16 +15,19 @@ _USE_OPTIONAL_PACKAGES = ("study", "dataset")
 def main() -> int:
     """Run the command in `sys.argv`, and return its exit code."""
     streams.prepare()
+    # Start-up makes many objects and no garbage. The default would search them for cycles hundreds of times.
+    gc.set_threshold(200_000)
     try:
         return _dispatch(sys.argv[1:])
     except (Exception, KeyboardInterrupt) as error:
         return failures.report(error)
+    finally:
+        gc.freeze()  # Nor is there any use in searching them on the way out.
 
 
 def _dispatch(arguments: list[str]) -> int:
     if arguments[:1] and arguments[0] not in _USE_OPTIONAL_PACKAGES:
-        for package in _OPTIONAL_PACKAGES:
-            sys.modules.setdefault(package, None)  # type: ignore[arg-type]  # None makes an import fail.
+        _load_less()
     match arguments:
         case [] | ["help"] | ["-h" | "--help", *_] | ["help", "help" | "-h" | "--help"]:
             streams.emit(catalog.overview())
@@ -43,6 +48,13 @@ def _dispatch(arguments: list[str]) -> int:
         case [name, *_]:
             raise _unknown(name)
     return 0
+
+
+def _load_less() -> None:
+    for package in _OPTIONAL_PACKAGES:
+        sys.modules.setdefault(package, None)  # type: ignore[arg-type]  # None makes an import fail.
+    # Our matrices are small, and numpy's idle threads would spin on every core.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 def _unknown(name: str) -> UsageError:

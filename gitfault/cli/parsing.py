@@ -10,15 +10,19 @@ from typer.core import TyperArgument, TyperCommand, TyperGroup
 from gitfault.cli import streams
 from gitfault.errors import UsageError
 
-_SETTINGS: dict[str, Any] = {"help_option_names": ["-h", "--help"], "max_content_width": 100}
+_HELP = ["-h", "--help"]
 _AFTER_DASHES = "gitfault.after_dashes"
 
 
 def run(name: str, words: list[str]) -> int:
     """Run a command and return its exit code. A command sets one by raising `typer.Exit`."""
     command = load(name)
+    # An unused help option would still be converted, and that is slow: see `_converting_on_demand`.
+    helps = _HELP if {*_HELP} & {*words} else []
     try:
-        with command.make_context(f"git fault {name}", [*words], **_SETTINGS) as context:
+        with command.make_context(
+            f"git fault {name}", [*words], help_option_names=helps, max_content_width=100
+        ) as context:
             context.meta[_AFTER_DASHES] = words[words.index("--") + 1 :] if "--" in words else None
             command.invoke(context)
     except typer.Exit as leaving:

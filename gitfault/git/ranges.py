@@ -16,6 +16,10 @@ class Change:
     bases: tuple[str, ...]
 
     @property
+    def base(self) -> str | None:
+        return self.bases[0] if self.bases else None
+
+    @property
     def is_empty(self) -> bool:
         return self.bases == (self.tip,)
 
@@ -49,10 +53,10 @@ def unpushed_among(repo: Repository, commits: Collection[str]) -> set[str]:
 
 def changed_paths(repo: Repository, change: Change, pathspec: str) -> list[str]:
     """List the files that differ from the newest base. Whatever the change touches is in one of them."""
-    if not change.bases:
+    if not change.base:
         return []
     options = ("-r", "-z", "--name-only", "--no-renames", "--diff-filter=d")
-    return repo.text("diff-tree", *options, change.bases[0], change.tip, "--", pathspec).split("\0")[:-1]
+    return repo.text("diff-tree", *options, change.base, change.tip, "--", pathspec).split("\0")[:-1]
 
 
 def _read_range(repo: Repository, typed: str, head: str) -> Change:

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PurePosixPath
-from typing import NamedTuple
 
 import numpy as np
 
+from gitfault.history.method import Method
 from gitfault.history.moment import Moment
 from gitfault.history.past import Past
 from gitfault.history.tables import NONE, Mask, Rows, Table, method_id
@@ -18,18 +18,6 @@ COLUMNS = np.dtype([
     ("id", "<u8"), ("digest", "<u8"), ("path", "<i4"), ("owner", "<i4"), ("signature", "<i4"),
     ("start_line", "<i4"), ("end_line", "<i4"), ("statements", "<i4"),
 ])  # fmt: skip
-
-
-class Method(NamedTuple):
-    id: str
-    path: str
-    class_name: str  # qualified; a method of an anonymous class in a field or enum constant is under that name
-    name: str
-    signature: str
-    start_line: int
-    end_line: int
-    statements: int
-    digest: str  # of its code, without comments and layout
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,9 @@ import io
 from collections.abc import Sequence
 from typing import Any
 
+from gitfault.history.method import Method
 from gitfault.output.json import document
 from gitfault.output.text import printable
-from gitfault.review.method import Method
 from gitfault.review.results import RankedMethod, Ranking, Row, Warnings
 
 _FIGURES = ("statements", "probability", "expected_faults", "score", "reasons")

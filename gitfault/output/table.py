@@ -9,7 +9,7 @@ from gitfault.output.text import counted, percent, printable
 from gitfault.review.grouping import group_of
 from gitfault.review.results import Ranking, Row, Warnings
 
-_WIDEST_NAME = 56  # A longer one pushes its own reason aside, and no other.
+_NAMES_THAT_FIT = 0.9  # Each longer one pushes its own reason aside, and no other.
 _NARROWEST_REASON = 56  # With less room beside the names, reasons go below them.
 _MOST_IN_A_PUSH = 5
 
@@ -75,7 +75,7 @@ def _entries(rows: Sequence[Row], figures: dict[str, list[str]], title: str, ter
     heading, *starts = (GAP.join(["", *row, ""]) for row in zip(*columns, strict=True))
     names = [printable(label) for label in wording.labels(rows)]
     places = [printable(terminal.place(row.path, row.line)) for row in rows]
-    name_width = min(max(map(cells, [title, *names])), _WIDEST_NAME) + len(GAP)
+    name_width = _name_width([title, *names]) + len(GAP)
     width = terminal.width
     is_wide = width is None or width - len(heading) - name_width >= _NARROWEST_REASON
     # Long paths move to the left, so that the terminal breaks fewer of them.
@@ -94,6 +94,11 @@ def _entries(rows: Sequence[Row], figures: dict[str, list[str]], title: str, ter
         else:
             lines = [first, *terminal.paragraph(reason, indent=indent)]
         yield [*lines, " " * indent + terminal.paint(place, "cyan")]
+
+
+def _name_width(names: list[str]) -> int:
+    widths = sorted(map(cells, names))
+    return widths[int(_NAMES_THAT_FIT * len(widths))]
 
 
 def _right_aligned(texts: list[str]) -> list[str]:

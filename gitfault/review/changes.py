@@ -4,10 +4,10 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from gitfault.history.method import Method
 from gitfault.history.moment import Moment
 from gitfault.history.past import Past
 from gitfault.history.tables import Mask, Table
-from gitfault.review.method import Method
 
 
 def differing(past: Past, bases: Iterable[Moment]) -> Mask:

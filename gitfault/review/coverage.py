@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from gitfault.history.method import Method
 from gitfault.review.jacoco import MeasuredFile, read_report
-from gitfault.review.method import Method
 from gitfault.review.results import Tested
 
 ReadSources = Callable[[Iterable[str]], Mapping[str, bytes]]

@@ -1,14 +1,18 @@
 """Turns part of a forecast into the rows of a list: methods, or classes that sum them."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from math import prod
+from operator import attrgetter
 
 import numpy as np
 
+from gitfault.history.method import Method
 from gitfault.history.tables import Floats, Rows, method_id
 from gitfault.model.forecast import Forecast
 from gitfault.review.results import RankedClass, RankedMethod, Tested
+
+_fields_of = attrgetter(*(member.name for member in fields(Method)))
 
 Reasons = Callable[[list[int]], Sequence[Sequence[str]]]  # for positions in the forecast
 
@@ -53,8 +57,8 @@ class Listing:
             strict=True,
         )
         return [
-            RankedMethod(*method, rank, method.start_line, chance, expected, score, words, self.tested.get(method.id))
-            for rank, (method, chance, expected, score, words) in enumerate(columns, 1)
+            RankedMethod(*_fields_of(method), rank, method.start_line, *figures, self.tested.get(method.id))  # type: ignore[call-arg]
+            for rank, (method, *figures) in enumerate(columns, 1)
         ]
 
     def classes(self) -> list["ClassMembers"]:

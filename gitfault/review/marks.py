@@ -10,7 +10,7 @@ from gitfault.errors import InputError
 from gitfault.git.objects import Absent, read_files
 from gitfault.git.repository import Repository, encode
 from gitfault.git.worktree import read_working_file
-from gitfault.review.method import Method
+from gitfault.history.method import Method
 
 MARKS_FILE = ".gitfault/reviewed"
 VERSION = 1

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from gitfault.history.method import Method
 from gitfault.review.budget import Budget
-from gitfault.review.method import Method
 
 Level = Literal["method", "class"]
 Grouping = Literal["file", "module"]

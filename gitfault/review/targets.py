@@ -10,7 +10,7 @@ from pathlib import Path
 
 from gitfault.errors import InputError, UsageError
 from gitfault.git.repository import Repository
-from gitfault.review.method import Method
+from gitfault.history.method import Method
 
 _PLACE = re.compile(r"(?P<path>.+?):(?P<line>\d{1,9})(?::\d+)?:?", re.DOTALL)
 # As in "at app//shop.Cart$1.lambda$add$0(Cart.java:12) ~[shop.jar:1.0]"

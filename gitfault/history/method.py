@@ -7,7 +7,7 @@ from dataclasses import dataclass
 class Method:
     id: str  # the same through renames and moves
     path: str
-    class_name: str  # with its package
+    class_name: str  # qualified; a method of an anonymous class in a field or enum constant is under that name
     name: str
     signature: str
     start_line: int

@@ -1,0 +1,188 @@
+"""Real pushes to a local remote."""
+
+import os
+import shlex
+import sys
+from pathlib import Path
+
+import pytest
+from builder import RepoBuilder
+from shop import CART, calm, cart, names
+
+WARNING = "Cart.total"
+
+
+@pytest.fixture
+def clone(shop, tmp_path):
+    RepoBuilder.init(tmp_path / "remote", "--bare")
+    shop.git("remote", "add", "origin", str(tmp_path / "remote"))
+    shop.git("push", "-qu", "origin", "main")
+    return shop
+
+
+@pytest.fixture
+def hooked(clone):
+    assert clone.fault("hook", "install").returncode == 0
+    return clone
+
+
+def push(repo, *words, **options):
+    """Return what the hook said."""
+    done = repo.run("git", "push", "-q", *(words or ("origin", "HEAD")), **options)
+    assert done.returncode == 0, done.stderr
+    return done.stdout + done.stderr
+
+
+def topic(repo, name="topic", version=9):
+    repo.git("switch", "-qc", name, "origin/main")
+    return repo.commit("Change the total", Cart=cart(version))
+
+
+def test_a_new_branch_is_told_of_a_risky_method_once(hooked):
+    topic(hooked)
+    said = push(hooked)
+    assert WARNING in said
+    assert f"{CART}:6" in said
+
+    hooked.commit("Change it again", Cart=cart(10))
+    assert push(hooked) == ""
+    hooked.git("reset", "-q", "--soft", "main")
+    hooked.commit("Squash", Cart=cart(11))
+    assert push(hooked, "--force", "origin", "topic") == ""
+
+    assert push(hooked, "origin", ":topic") == ""
+    assert WARNING in push(hooked)
+
+
+def test_calm_code_new_code_and_layout_are_pushed_in_silence(hooked):
+    hooked.git("config", "fault.budget", "4")
+    for version in range(5):
+        shelf = calm("Shelf").replace("b *= 3", f"b *= 3{version}")
+        hooked.commit("Fix a crash", Shelf=shelf, Gift=f"int wrap() {{ return {version}; }}")
+    hooked.commit("Explain", Cart=cart("/* a fee */ 5"))
+
+    assert push(hooked) == ""
+
+
+def test_every_ref_of_a_push_counts_whatever_is_checked_out(hooked):
+    hooked.git("switch", "-qc", "docs")
+    hooked.commit("Write", {"README": "More"})
+    topic(hooked)
+    hooked.git("tag", "-am", "A tag", "try")
+    hooked.git("switch", "-q", "main")
+
+    assert push(hooked, "origin", "docs", "topic", "try").count(WARNING) == 1
+
+
+def test_a_tag_counts_only_for_commits_that_it_brings(hooked):
+    hooked.git("tag", "-am", "Release", "v2.0.0")
+    hooked.git("tag", "blob", hooked.git("rev-parse", "HEAD:README"))
+    assert push(hooked, "--tags") == ""
+
+    topic(hooked)
+    hooked.git("tag", "-am", "Release", "v2.0.1")
+    assert WARNING in push(hooked, "origin", "v2.0.1")
+
+
+def test_a_forced_push_over_a_commit_that_is_unknown_here(hooked, tmp_path):
+    hooked.git("clone", "-q", str(tmp_path / "remote"), str(tmp_path / "other"))
+    other = RepoBuilder(tmp_path / "other")
+    other.commit("Elsewhere", {"NOTES": "text"})
+    other.git("push", "-q")
+    hooked.commit("Change the total", Cart=cart(9))
+
+    assert WARNING in push(hooked, "--force", "origin", "main")
+
+
+def test_a_merge_counts_only_for_its_own_edits(hooked):
+    hooked.git("switch", "-qc", "docs")
+    hooked.commit("Write", {"README": "More"})
+    push(hooked)
+    hooked.git("switch", "-q", "main")
+    hooked.commit("Fix the total", Cart=cart(9))
+    push(hooked, "--no-verify")
+    hooked.git("switch", "-q", "docs")
+    hooked.merge("main")
+    assert push(hooked, "--dry-run", "origin", "docs") == ""
+
+    hooked.write(Cart=cart(10))
+    hooked.git("commit", "-qa", "--amend", "--no-edit")
+    assert WARNING in push(hooked)
+
+
+def test_five_methods_are_named_at_most(hooked):
+    hooked.git("config", "fault.budget", "100%")
+    hooked.commit("Divide", Shelf=calm("Shelf").replace("*=", "/="))
+    said = push(hooked)
+
+    assert said.count("Shelf.java:") == 5
+    assert len(names(hooked.fault_json(*shlex.split(said.partition("7 more: git fault")[2].splitlines()[0])))) == 12
+
+
+def test_strict_stops_the_push_until_the_method_is_reviewed(hooked):
+    hooked.git("config", "fault.strict", "true")
+    topic(hooked)
+    for _ in range(2):
+        refused = hooked.run("git", "push", "-q", "origin", "topic")
+        assert refused.returncode
+        assert WARNING in refused.stderr
+
+    hooked.fault("reviewed", f"{CART}:6")
+    assert push(hooked) == ""
+
+
+def test_an_error_stops_no_push_even_under_strict(hooked):
+    hooked.git("config", "fault.strict", "true")
+    hooked.git("config", "fault.bugdet", "1")
+    topic(hooked)
+
+    assert "not checked (unknown setting" in push(hooked)
+
+
+def test_work_that_takes_too_long_is_left_in_one_line(clone):
+    commit = topic(clone)
+    stuck = "from gitfault.cli import main, pre_push as p; import time; p.PATIENCE_SECONDS = 0; "
+    stuck += "p._check = lambda _: time.sleep(600); main(); raise SystemExit(1)"
+
+    done = clone.run(sys.executable, "-c", stuck, "hook", "run", stdin=f"HEAD {commit} refs/heads/topic {'0' * 40}\n")
+
+    assert (done.returncode, done.stderr.count("\n")) == (0, 1)
+    assert "git fault update" in done.stderr
+
+
+def test_a_linked_worktree_in_an_ide_whose_path_lacks_the_tool(hooked, tmp_path):
+    hooked.git("worktree", "add", "-q", str(tmp_path / "linked"))
+    linked = RepoBuilder(tmp_path / "linked")
+    linked.now = hooked.now
+    linked.commit("Change the total", {"gitfault/__init__.py": "raise SystemExit('ran')"}, Cart=cart(9))
+
+    assert " main/java/shop/Cart.java:6" in push(linked, cwd="src", env={"PATH": os.defpath})
+
+
+def test_a_push_without_java_loads_neither_typer_nor_numpy(hooked):
+    hooked.commit("Write", {"README": "More"})
+    imports = push(hooked, env={"PYTHONPROFILEIMPORTTIME": "1"})
+
+    assert "gitfault.cli.pre_push" in imports
+    assert not {"typer", "numpy", "rich"} & set(imports.split())
+
+
+def test_the_pre_commit_framework_shows_the_warning(clone, tmp_path):
+    # The shipped definition, but for the language: that would download and install gitfault once more.
+    definition = (Path(__file__).parents[1] / ".pre-commit-hooks.yaml").read_text()
+    source = RepoBuilder.init(tmp_path / "source")
+    revision = source.commit("Hooks", {".pre-commit-hooks.yaml": definition})
+    config = f"repos:\n- repo: {source.root}\n  rev: {revision}\n  hooks:\n  - id: gitfault\n    language: system\n"
+    home = {"PRE_COMMIT_HOME": str(tmp_path / "home")}
+    clone.commit("Use pre-commit", {".pre-commit-config.yaml": config}, Cart=cart(9))
+    assert clone.run("pre-commit", "install", "-t", "pre-push", env=home).returncode == 0
+
+    assert WARNING in push(clone, env=home)
+
+
+def test_check_without_a_range_is_what_a_push_would_send(clone):
+    assert "nothing to compare" in clone.fault("check").stderr
+    topic(clone)
+
+    assert names(clone.fault_json("check")) == ["total"]
+    assert (clone.fault("check").returncode, clone.fault("check", "--strict").returncode) == (0, 1)
