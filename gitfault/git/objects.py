@@ -1,5 +1,6 @@
 """Reads trees and blobs."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator
 from enum import Enum
 from itertools import islice
@@ -46,11 +47,15 @@ class BlobReader:
         git = self._git = self._git or self._repo.start("cat-file", "--batch")
         assert git.stdin
         pending = iter(blobs)
-        while asked := list(islice(pending, _REQUESTS_AHEAD)):
-            git.stdin.write(as_lines(asked))
-            git.stdin.flush()
-            for blob in asked:
-                yield self._answer(git, blob)
+        waiting: deque[str] = deque()
+        while True:
+            if len(waiting) <= _REQUESTS_AHEAD // 2 and (asked := list(islice(pending, _REQUESTS_AHEAD // 2))):
+                git.stdin.write(as_lines(asked))
+                git.stdin.flush()
+                waiting += asked
+            if not waiting:
+                return
+            yield self._answer(git, waiting.popleft())
 
     def _answer(self, git: Popen[bytes], blob: str) -> bytes | Absent:
         assert git.stdout

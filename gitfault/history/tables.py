@@ -104,7 +104,7 @@ SCHEMA: dict[str, np.dtype[Any]] = {
     ),
     # These two run parallel to `versions`. Ages are those of its clauses, at the version's own time.
     "measures": np.dtype(("<i4", (len(MEASURES),))),
-    "ages": _record(mean_days="<f4", oldest_days="<f4", seams="<f4", fresh=("<f4", (len(LINE_HALF_LIVES_DAYS),))),
+    "ages": _record(mean_days="<f4", fresh=("<f4", (len(LINE_HALF_LIVES_DAYS),))),
     # Versions that enter (1) or leave (-1) the tree, against the first parent's.
     "events": _record(commit="<i4", version="<i4", sign="i1"),
     # Who wrote a clause, and the origin of the clause that it replaced.

@@ -2,6 +2,8 @@
 
 import re
 from array import array
+from collections.abc import Sequence
+from functools import lru_cache
 from hashlib import blake2b
 from typing import NamedTuple
 
@@ -33,7 +35,8 @@ _PARTS = Query(
     """,
 )
 _CURSOR = QueryCursor(_PARTS)
-_NAME, _ARGUMENTS, _TYPE = (JAVA.field_id_for_name(field) or 0 for field in ("name", "arguments", "type"))
+_NAME, _BODY, _ARGUMENTS, _TYPE = (JAVA.field_id_for_name(name) or 0 for name in ("name", "body", "arguments", "type"))
+_MOST_RECENT = 8000
 _DOUBT = re.compile(rb"TODO|FIXME|XXX|[Hh]ack|[Ww]orkaround")
 _NOT_ERASED_TYPE = re.compile(r"/\*.*?\*/|//.*|@[\w.]+(?:\([^)]*\))?|\bfinal\b|\b[a-z][\w$]*\.(?=\w)", re.DOTALL)
 
@@ -50,59 +53,81 @@ class Method(NamedTuple):
     callees: bytes  # a `call_key` of four bytes for each distinct call
 
 
+# By text. A quarter of the methods parsed were read a moment ago: on another branch, or under another comment.
+_recent: dict[bytes, Method] = {}
+
+
 def digest_of(code: bytes) -> int:
     return int.from_bytes(blake2b(code, digest_size=8).digest())
 
 
 def read_method(node: Node, owner: str) -> Method | None:
-    body, name = node.child_by_field_name("body"), node.child_by_field_name("name")
+    text = node.text or b""
+    if known := _recent.get(text):
+        return Method(owner, *known[1:])
+    method = _read(node, text, owner)
+    if method and is_self_contained(node):
+        if len(_recent) > _MOST_RECENT:
+            _recent.clear()
+        _recent[text] = method
+    return method
+
+
+def is_self_contained(method: Node) -> bool:
+    """Whether its text means the same wherever it stands. A compact constructor takes its record's components."""
+    return not method.has_error and method.type != "compact_constructor_declaration"
+
+
+def _read(node: Node, text: bytes, owner: str) -> Method | None:
+    body, name = node.child_by_field_id(_BODY), node.child_by_field_id(_NAME)
     if not body or not name:
         return None
-    text, origin = node.text or b"", node.start_byte
-    parts = _CURSOR.captures(node)
-    comments, literals = parts.get("comment", ()), parts.get("literal", ())
+    origin = node.start_byte
+    find = _CURSOR.captures(node).get
+    comments, literals, calls, simple = find("comment", ()), find("literal", ()), find("call", ()), find("simple", ())
     code = clauses.without_comments(text, origin, comments, literals)
     compact = clauses.squeezed(bytes(code))
 
-    # An annotation's braces must not split the declaration.
-    header = code[: body.start_byte - origin] = code[: body.start_byte - origin].replace(b"{", b"(").replace(b"}", b")")
-    controls = [(*part.byte_range, kind) for kind in ("if", "loop", "switch", "guard") for part in parts.get(kind, ())]
-    arms = [(part.start_byte, 0, kind) for kind in ("else", "catch", "case") for part in parts.get(kind, ())]
-    starts = [part.start_byte - origin for kind in ("simple", "finally") for part in parts.get(kind, ())]
-    lines = clauses.cut(code, starts + [start - origin for start, _, _ in controls + arms])
+    header = code[: body.start_byte - origin]
+    if b"{" in header:  # An annotation's braces must not split the declaration.
+        code[: len(header)] = header.replace(b"{", b"(").replace(b"}", b")")
+    controls = [(*part.byte_range, kind) for kind in ("if", "loop", "switch", "guard") for part in find(kind, ())]
+    starts = [part.start_byte - origin for part in (*simple, *find("finally", ()))]
+    paths, nesting, branches = 1, 0, 0
+    if controls:
+        arms = [(part.start_byte, 0, kind) for kind in ("else", "catch", "case") for part in find(kind, ())]
+        events = sorted(controls + arms)
+        starts += [start - origin for start, _, _ in events]
+        paths, nesting = _paths_and_nesting(events, code, origin)
+        branches = len(find("if", ())) + len(find("loop", ())) + len(find("catch", ()))
+        branches += sum([code.startswith(b"case", start - origin) for start, _, kind in arms if kind == "case"])
+    lines = clauses.cut(code, starts)
 
-    types = _parameter_types(node)
-    paths, nesting = _paths_and_nesting(sorted(controls + arms), code, origin) if controls else (1, 0)
-    count = {kind: len(found) for kind, found in parts.items()}.get
-    cases = sum(code.startswith(b"case", start - origin) for start, _, kind in arms if kind == "case")
-    comment_texts = [comment.text or b"" for comment in comments]
+    types, logic = _parameter_types(node), len(find("logic", ()))
+    remarks = [text[comment.start_byte - origin : comment.end_byte - origin] for comment in comments]
     modifiers = header[: name.start_byte - origin].split()
     measures = (
-        count("simple", 0) + len(controls) + 1,
-        count("variable", 0),
+        len(simple) + len(controls) + 1,
+        len(find("variable", ())),
         len(types),
         text.count(b"\n") + 1,
-        sum(comment.count(b"\n") + 1 for comment in comment_texts),
-        1 + count("if", 0) + count("loop", 0) + count("catch", 0) + cases + count("logic", 0),
+        len(remarks) + b"".join(remarks).count(b"\n"),
+        1 + branches + logic,
         paths,
         nesting,
-        count("loop", 0),
-        count("catch", 0),
-        cases,
-        count("else", 0),
-        count("logic", 0),
-        count("call", 0),
+        len(find("catch", ())),
+        logic,
+        len(calls),
         len(literals),
         len(compact),
         3 if b"public" in modifiers else 2 if b"protected" in modifiers else 0 if b"private" in modifiers else 1,
-        b"static" in modifiers,
         node.type != "method_declaration",
-        b"void" in modifiers,
-        sum(1 for comment in comment_texts if _DOUBT.search(comment)),
+        len([*filter(_DOUBT.search, remarks)]),
         *map(compact.count, CONTENT.values()),
     )
     signature = f"{text_of(name)}({', '.join(types)})"
-    return Method(owner, signature, digest_of(compact), lines, clauses.fingerprints(lines), measures, _callees(parts))
+    callees = _callees(calls, find("creation", ()), text, origin)
+    return Method(owner, signature, digest_of(compact), lines, clauses.fingerprints(lines), measures, callees)
 
 
 def _parameter_types(method: Node) -> list[str]:
@@ -122,6 +147,7 @@ def _parameter_types(method: Node) -> list[str]:
     return types
 
 
+@lru_cache(maxsize=10_000)
 def _erased(written: str) -> str:
     """Return a type as an overload knows it: without type arguments, annotations or package."""
     if "<" in written:
@@ -129,18 +155,22 @@ def _erased(written: str) -> str:
     return "".join(_NOT_ERASED_TYPE.sub("", written).split())
 
 
-def _callees(parts: dict[str, list[Node]]) -> bytes:
+def _callees(calls: Sequence[Node], creations: Sequence[Node], text: bytes, origin: int) -> bytes:
     keys = set()
-    for kind, field in (("call", _NAME), ("creation", _TYPE)):
-        for call in parts.get(kind, ()):
+    for nodes, field in ((calls, _NAME), (creations, _TYPE)):
+        for call in nodes:
             name, arguments = call.child_by_field_id(field), call.child_by_field_id(_ARGUMENTS)
             if name and arguments:
-                written = name.text or b""
-                simple = written if kind == "call" else written.partition(b"<")[0].rpartition(b".")[2]
+                start, end = name.byte_range
+                named = arguments.named_child_count
                 # Each argument but the last has its comma, and comments are children too.
-                arity = arguments.child_count - arguments.named_child_count - 1 if arguments.named_child_count else 0
-                keys.add(call_key(simple, max(arity, 0)))
+                keys.add(_key_of(text[start - origin : end - origin], named and arguments.child_count - named - 1))
     return array("I", sorted(keys)).tobytes()
+
+
+@lru_cache(maxsize=50_000)
+def _key_of(written: bytes, arity: int) -> int:
+    return call_key(written.partition(b"<")[0].rpartition(b".")[2], max(arity, 0))
 
 
 def _paths_and_nesting(events: list[tuple[int, int, str]], code: bytearray, origin: int) -> tuple[int, int]:

@@ -1,14 +1,17 @@
 """Splits a file into its members, and parses only those that an earlier version did not have."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import compress, count
+from operator import itemgetter
 from typing import NamedTuple
 
 from tree_sitter import Node, Query, QueryCursor
 
 from gitfault.java import clauses
 from gitfault.java.measures import MEASURES
-from gitfault.java.methods import Method, digest_of, read_method
+from gitfault.java.methods import Method, digest_of, is_self_contained, read_method
 from gitfault.java.production import is_marked_generated
 from gitfault.java.syntax import JAVA, METHODS, TYPES, parse, repair, text_of
 
@@ -18,6 +21,8 @@ REST: Key = ("", "")  # fields, initialisers and declarations: all code outside 
 _NO_MEASURES = (0,) * len(MEASURES)
 _MOST_MISSES_IN_A_ROW = 64  # Each miss searches the rest of the file, so a rewritten file must not try them all.
 _DEEPEST_CLASS = 100
+_IMPORTS = re.compile(rb"\nimport [\w.* ]+;(?:\s*import [\w.* ]+;)*+")
+_COMMENT_LITERAL_OR_BLOCK = re.compile(rb"""[/"'{]""")
 _LOOSE_PARTS = QueryCursor(
     Query(
         JAVA,
@@ -50,6 +55,10 @@ class Piece(NamedTuple):
     rest: bytes = b""  # its clauses outside methods
 
 
+# A file has a hundred pieces and thousands of versions, so loops over pieces are left to these where they can be.
+_TEXT, _OWNER, _METHODS, _REST = map(itemgetter, range(4))
+
+
 @dataclass(frozen=True, slots=True)
 class Outline:
     pieces: list[Piece]
@@ -73,6 +82,7 @@ def read_outline(source: bytes, earlier: Outline | None = None) -> Outline:
         raise UnreadableError("it is binary or UTF-16")
     if source.count(b"\n", 0, 8000) < 2 < source.count(b"\r", 0, 8000):
         raise UnreadableError("its lines end in CR alone")
+    source = _without_imports(source)
     pieces = _read_changed(source, earlier.pieces) if earlier else None
     if pieces is None:
         root = parse(source)
@@ -84,6 +94,14 @@ def read_outline(source: bytes, earlier: Outline | None = None) -> Outline:
     return _assemble(pieces, earlier, len(source))
 
 
+def _without_imports(source: bytes) -> bytes:
+    """Imports change often, are slow to parse and tell nothing. Their lines stay."""
+    found = _IMPORTS.search(source)
+    if not found or source.find(b'"""', 0, found.start()) >= 0:
+        return source
+    return source[: found.start()] + b"\n" * found[0].count(b"\n") + source[found.end() :]
+
+
 def _read_changed(source: bytes, known: list[Piece]) -> list[Piece] | None:
     """Parse the file with a lone `;` for each run of known members. Return None if a full parse could differ."""
     hollow = bytearray()
@@ -91,8 +109,8 @@ def _read_changed(source: bytes, known: list[Piece]) -> list[Piece] | None:
     run: list[Piece] = []
     position = misses = 0
     for piece in known:
-        text = piece.text
-        if piece.owner is None:
+        text, owner, _, _ = piece
+        if owner is None:
             continue
         if not (run and source.startswith(text, position)):
             found = source.find(text, position)
@@ -160,16 +178,14 @@ class _Splitter:
                 self._other(node, node.end_byte, owner, reusable=kind != "enum_constant" and not node.has_error)
 
     def _type(self, node: Node, body: Node, scope: str, depth: int) -> None:
-        header = [part for part in node.children if part.start_byte < body.start_byte]
+        header = self._source[node.start_byte : body.start_byte]
         literals, comments = [], []
-        for part in header:
-            if part.child_count or "comment" in part.type:
+        for part in node.children if _COMMENT_LITERAL_OR_BLOCK.search(header) else ():
+            if part.start_byte < body.start_byte:
                 found = _LOOSE_PARTS.captures(part)
                 literals += found.get("literal", [])
                 comments += found.get("comment", [])
-        code = clauses.without_comments(
-            self._source[node.start_byte : body.start_byte], node.start_byte, comments, literals
-        )
+        code = clauses.without_comments(header, node.start_byte, comments, literals)
         self._take(body.start_byte + 1, None, rest=clauses.cut(code, ()))
         members = body.children
         if body.type == "enum_body":  # Among the constants a comment is no member: a `;` would end their list.
@@ -179,16 +195,15 @@ class _Splitter:
 
     def _method(self, node: Node, owner: str) -> None:
         if method := read_method(node, owner):
-            self_contained = not node.has_error and node.type != "compact_constructor_declaration"
-            self._take(node.end_byte, owner if self_contained else None, (self._place(method, node),))
+            self._take(node.end_byte, owner if is_self_contained(node) else None, (self._place(method, node),))
         else:
             self._other(node, node.end_byte, owner, reusable=not node.has_error)
 
     def _other(self, node: Node, end: int, owner: str, *, reusable: bool) -> None:
         """A field, an initialiser or an enum constant may hold methods, in an anonymous class."""
         origin = node.start_byte
-        parts = _LOOSE_PARTS.captures(node)
         text = self._source[origin:end]
+        parts = _LOOSE_PARTS.captures(node) if _COMMENT_LITERAL_OR_BLOCK.search(text) else {}
         code = clauses.without_comments(text, origin, parts.get("comment", ()), parts.get("literal", ()))
         placed, covered = [], origin
         for inner in sorted(parts.get("method", ()), key=lambda inner: inner.start_byte):
@@ -201,7 +216,7 @@ class _Splitter:
 
     def _run(self, start: int, owner: str) -> None:
         run = self._runs.get(start)
-        if run and start == self._position and all(piece.owner == owner for piece in run):
+        if run and start == self._position and {*map(_OWNER, run)} == {owner}:
             self._pieces += self._runs.pop(start)
             self._position += 1
         else:
@@ -226,8 +241,9 @@ def _assemble(pieces: list[Piece], earlier: Outline | None, size: int) -> Outlin
     methods: dict[Key, Method] = {}
     texts: dict[Key, tuple[bytes, bytes]] = {}
     twins: dict[Key, int] = {}
-    comment = b""
-    for text, _, placed_methods, _ in pieces:
+    for index in compress(count(), map(_METHODS, pieces)):
+        text, _, placed_methods, _ = pieces[index]
+        above = pieces[index - 1].text if index else b""
         for method, _, _ in placed_methods:
             key = method[:2]
             if key in methods:  # Two anonymous classes in one field, or a file that does not compile.
@@ -235,15 +251,12 @@ def _assemble(pieces: list[Piece], earlier: Outline | None, size: int) -> Outlin
                 method = method._replace(signature=f"{method.signature}#{twins[key]}")
                 key = method[:2]
             methods[key] = method
-            texts[key] = text, comment
-        comment = text if text.endswith(b"*/") else b""
-    rest = b"\n".join([piece.rest for piece in pieces if piece.rest])
+            texts[key] = text, above if above.endswith(b"*/") else b""
+    rest = b"\n".join(filter(None, map(_REST, pieces)))
     if earlier and earlier.methods[REST].clauses == rest:
         methods[REST] = earlier.methods[REST]
     else:
         digest = digest_of(rest.replace(b" ", b""))
         methods[REST] = Method(*REST, digest, rest, clauses.fingerprints(rest), _NO_MEASURES, b"")
     header = next((index for index, piece in enumerate(pieces) if piece.rest or piece.methods), len(pieces))
-    return Outline(
-        pieces, methods, texts, is_marked_generated(b"".join(piece.text for piece in pieces[: header + 1])), size
-    )
+    return Outline(pieces, methods, texts, is_marked_generated(b"".join(map(_TEXT, pieces[: header + 1]))), size)

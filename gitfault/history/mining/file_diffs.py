@@ -1,7 +1,7 @@
 """Compares versions of files, method by method. It decides no identity, so any process can do it in any order."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import groupby
+from itertools import chain, groupby
 from typing import NamedTuple
 
 from gitfault.git.objects import Absent, BlobReader
@@ -44,18 +44,27 @@ class FileDiffer:
 
     def diff(self, jobs: Sequence[Job]) -> list[FileDiff]:
         order = sorted(range(len(jobs)), key=lambda index: jobs[index].file_name)
+        groups = [list(group) for _, group in groupby(map(jobs.__getitem__, order), key=lambda job: job.file_name)]
+        known = [dict(self._latest[job.path] for job in group if job.path in self._latest) for group in groups]
+        # All are asked for at once, so that git unpacks the next ones while these are parsed.
+        sources = self._blobs.read(
+            blob
+            for group, outlines in zip(groups, known, strict=True)
+            for blob in _last_uses(group)
+            if blob not in outlines and blob not in self._unstored
+        )
         results = [FileDiff()] * len(jobs)
-        for _, group in groupby(order, key=lambda index: jobs[index].file_name):
-            indexes = list(group)
-            for index, result in zip(indexes, self._diff_namesakes([jobs[index] for index in indexes]), strict=True):
-                results[index] = result
+        diffs = (self._diff_namesakes(group, outlines, sources) for group, outlines in zip(groups, known, strict=True))
+        for index, result in zip(order, chain.from_iterable(diffs), strict=True):
+            results[index] = result
         return results
 
-    def _diff_namesakes(self, jobs: list[Job]) -> Iterator[FileDiff]:
+    def _diff_namesakes(
+        self, jobs: list[Job], known: dict[str, Outline], sources: Iterator[bytes | Absent]
+    ) -> Iterator[FileDiff]:
         outlines: dict[str | None, Outline | str | None] = {None: None}
-        outlines.update(self._latest[job.path] for job in jobs if job.path in self._latest)
-        last_use = {blob: index for index, job in enumerate(jobs) for blob in (job.old, job.new) if blob}
-        sources = self._blobs.read([blob for blob in last_use if blob not in outlines and blob not in self._unstored])
+        outlines.update(known.items())
+        last_use = _last_uses(jobs)
         namesake = None
         for index, job in enumerate(jobs):
             for blob in (job.old, job.new):
@@ -84,6 +93,11 @@ class FileDiffer:
     def _forget(self, path: str) -> None:
         if latest := self._latest.pop(path, None):
             self._remembered_bytes -= latest[1].size
+
+
+def _last_uses(jobs: list[Job]) -> dict[str, int]:
+    """The blobs in the order of their first use."""
+    return {blob: index for index, job in enumerate(jobs) for blob in (job.old, job.new) if blob}
 
 
 def _outline(source: bytes | Absent, earlier: Outline | None) -> Outline | str:

@@ -203,11 +203,7 @@ def _ages(origins: Table, counts: Table, times: Table, origin_times: Table) -> T
         starts = (np.cumsum(counts) - counts)[filled]
         written, now = origin_times[origins], np.repeat(times, counts)
         days = np.where(written > 0, np.maximum(now - written, 0), 0) / DAY
-        seams = np.concatenate([[False], written[1:] != written[:-1]])
-        seams[starts] = False
         ages["mean_days"][filled] = np.add.reduceat(days, starts) / counts[filled]
-        ages["oldest_days"][filled] = np.maximum.reduceat(days, starts)
-        ages["seams"][filled] = np.add.reduceat(seams, starts, dtype=np.int64)
         for column, half_life in enumerate(LINE_HALF_LIVES_DAYS):
             ages["fresh"][filled, column] = np.add.reduceat(np.exp2(-days / half_life), starts) / counts[filled]
     return ages
