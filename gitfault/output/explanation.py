@@ -1,12 +1,13 @@
 """One method's explanation, for the terminal and as JSON."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from gitfault.output.history import commit_line, commit_record
 from gitfault.output.json import document
 from gitfault.output.records import record
-from gitfault.output.terminal import GAP, Terminal, page
+from gitfault.output.terminal import GAP, Column, Terminal, page
 from gitfault.output.text import counted, percent
 
 if TYPE_CHECKING:
@@ -54,7 +55,7 @@ def json(explanation: "Explanation") -> str:
             "total_methods": explanation.methods,
             "within_budget": explanation.within_budget,
             "reviewed": explanation.reviewed,
-            "factors": [{"topic": f.topic.name.lower(), "text": f.text, "times": f.times} for f in explanation.factors],
+            "factors": [{"topic": f.topic, "text": f.text, "times": f.times} for f in explanation.factors],
             "fixes": [commit_record(fix) for fix in explanation.fixes],
         }
     )
@@ -63,5 +64,5 @@ def json(explanation: "Explanation") -> str:
 def _factors(title: str, factors: Sequence["Factor"], style: str, terminal: Terminal) -> Iterator[str]:
     if factors:
         yield from ("", terminal.paint(title, "bold"))
-        rows = [(f"{GAP}x{factor.times:.2f}", factor.text) for factor in factors]
-        yield from terminal.pairs(rows, style)
+        rows = [(f"{GAP}x{factor.times:.2f}", factor.topic, factor.text) for factor in factors]
+        yield from chain.from_iterable(terminal.table([Column(style=style), Column(style="dim"), Column()], rows))

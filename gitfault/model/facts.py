@@ -1,0 +1,201 @@
+"""For each topic of the model, one plain fact about a method, with its real values.
+
+Facts are counted from the history and the code, not read from the predictors, whose values mean little to a reader.
+"""
+
+from collections.abc import Callable
+from datetime import UTC, datetime
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from gitfault.history.faults import Mends
+from gitfault.history.fixes import THRESHOLD
+from gitfault.history.tables import DAY, Change, Floats, Mask, Rows, Table
+from gitfault.java.measures import name_of
+from gitfault.measures.predictors import Predictors
+
+# The locale must not change a cached result.
+_MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"]
+
+
+class Fact(NamedTuple):
+    text: str
+    tells: float = 0  # how much of a reason to look it is by itself: 0 is none, and 1 is ordinary
+    shared: bool = False  # It holds for the method's neighbours too.
+
+
+class _Period(NamedTuple):
+    days: float
+    name: str
+
+
+class Facts:
+    def __init__(self, predictors: Predictors) -> None:
+        self._predictors, self._snapshot, self._activity = predictors, predictors.snapshot, predictors.activity
+        # Changes as `log` lists them and fixes as `explain` does, so that a reader who looks finds the same number.
+        in_code = self._snapshot.changed("change") & (Change.BODY | Change.DECLARATION) > 0
+        self._is_edit: Mask = in_code & ~self._snapshot.is_birth
+        mending = np.isin(self._snapshot.change_rows, Mends(self._snapshot.past).versions, kind="table")
+        self._is_fix: Mask = mending & (self._activity.likelihood >= THRESHOLD)
+        self._year, self._two_years = self._whole_months(365), self._whole_months(730)
+        self._on_topic: dict[str, Callable[[int], Fact]] = {
+            "own fixes": self._own_fixes,
+            "own changes": self._own_changes,
+            "new code": self._new_code,
+            "file fixes": self._file_fixes,
+            "file changes": self._file_changes,
+            "package": self._package,
+            "branching": self._branching,
+            "content": self._content,
+            "comments": self._comments,
+            "uniqueness": self._uniqueness,
+            "resemblance": self._resemblance,
+            "neighbours": self._neighbours,
+        }
+
+    def about(self, row: int, topic: str) -> Fact:
+        """A topic that has no words here is only named, and is never given as a reason."""
+        return self._on_topic[topic](row) if topic in self._on_topic else Fact(f"the model's measures of {topic}")
+
+    def _own_fixes(self, row: int) -> Fact:
+        count, days = (column[row] for column in self._fixes)
+        if not count:
+            return Fact("never fixed")
+        month = self._month(days)
+        return Fact(f"fixed in {month}" if count == 1 else f"{count:.0f} fixes, the last in {month}", 4)
+
+    def _own_changes(self, row: int) -> Fact:
+        recent, count, days = (column[row] for column in self._changes)
+        tells = 2 * (count > self._fixes[0][row])  # Its fixes have a fact of their own.
+        if not count:
+            return Fact("unchanged since it was written")
+        if count == 1:
+            return Fact(f"changed in {self._month(days)}", tells * (days <= self._two_years.days))
+        if recent > 1:
+            return Fact(f"{recent:.0f} changes {self._year.name}", tells)
+        return Fact(f"{count:.0f} changes, the last in {self._month(days)}", tells)
+
+    def _new_code(self, row: int) -> Fact:
+        age, line_age = (column[row] for column in self._ages)
+        if age <= self._two_years.days:
+            return Fact(f"new in {self._month(age)}{', partly from older code' * int(line_age > age + 31)}", 1.5)
+        return Fact(f"its lines date from {self._month(line_age)} on average", line_age <= self._two_years.days)
+
+    def _file_fixes(self, row: int) -> Fact:
+        count = self._file_commits[0][self._snapshot.file_of_method[row]]
+        text = f"{_counted(count, 'fix', 'fixes')} in its file {self._two_years.name}"
+        return Fact(text, min(count, 4) / 2, shared=True)
+
+    def _file_changes(self, row: int) -> Fact:
+        count = self._file_commits[1][self._snapshot.file_of_method[row]]
+        return Fact(f"{_counted(count, 'change')} in its file {self._year.name}", count > 2, shared=True)
+
+    def _package(self, row: int) -> Fact:
+        package = self._snapshot.package_of_file[self._snapshot.file_of_method[row]]
+        fixes, changes = (column[package] for column in self._package_commits)
+        told = _counted(fixes, "fix", "fixes") if fixes > 2 else _counted(changes, "change")
+        return Fact(f"{told} in its package {self._year.name}", 0.3 * (changes > 2), shared=True)
+
+    def _branching(self, row: int) -> Fact:
+        branches, nesting = self._snapshot.own["complexity"][row] - 1, self._snapshot.own["nesting"][row]
+        depth = f", nested {nesting} deep" if nesting > 1 else ""
+        return Fact(_counted(branches, "branch", "branches") + depth, 1.5 * (branches > 1))
+
+    def _content(self, row: int) -> Fact:
+        calls, statements = self._snapshot.own["call_sites"][row], self._snapshot.statements[row]
+        deprecated = "deprecated, with " if self._snapshot.own["deprecations"][row] else ""
+        text = f"{deprecated}{_counted(calls, 'call')} in {_counted(statements, 'statement')}"
+        return Fact(text, calls > max(1.5 * statements, 4))
+
+    def _comments(self, row: int) -> Fact:
+        lines, doubts = self._snapshot.own["comment_lines"][row], self._snapshot.own["doubts"][row]
+        if doubts:
+            return Fact(f"{_counted(doubts, 'comment')} with a TODO or a workaround", 2)
+        return Fact(f"{_counted(lines, 'line')} of comments in its body", 0.5 * (lines > 2))
+
+    def _uniqueness(self, row: int) -> Fact:
+        if "lookalikes" not in self._predictors.columns:
+            return Fact("how much its code resembles the rest")
+        others = self._predictors.columns["lookalikes"][row] - 1
+        return Fact(f"{_counted(others, 'other method')} of the same shape and calls")
+
+    def _resemblance(self, row: int) -> Fact:
+        log_lifts = self._predictors.columns.get("fixes_of_same_calls")
+        if log_lifts is None or not self._predictors.calls.counts[row] or not self._is_fix.any():
+            return Fact("how methods with a like name or calls have fared")
+        lift = np.exp(log_lifts[row])
+        return Fact(f"code with the same calls is fixed {lift:.1f} times as often", 0.5 * (lift >= 1.3))
+
+    def _neighbours(self, row: int) -> Fact:
+        """Calls have no types, so a callee is named only if it is in the same package and has no namesake."""
+        snapshot, calls = self._snapshot, self._predictors.calls
+        package, days = snapshot.package_of_file[snapshot.file_of_method], self._fixes[1]
+        called = calls.called[slice(*np.searchsorted(calls.caller, [row, row + 1]))]
+        callees = self._lately_fixed[np.isin(calls.own[self._lately_fixed], called)]
+        callees = callees[(package[callees] == package[row]) & (callees != row)]
+        if not len(callees):
+            return Fact("how the methods that it calls, or that call it, have changed")
+        last = callees[np.argmin(days[callees])]
+        return Fact(f"calls {name_of(snapshot.signatures[last])}(), fixed in {self._month(days[last])}", 2)
+
+    @cached_property
+    def _fixes(self) -> tuple[Floats, Floats]:
+        return self._snapshot.by_method(self._is_fix), self._activity.days_since(self._is_fix, never=np.inf)
+
+    @cached_property
+    def _changes(self) -> tuple[Floats, Floats, Floats]:
+        edits, count = self._is_edit, self._snapshot.by_method
+        return count(edits & self._within(self._year)), count(edits), self._activity.days_since(edits, never=np.inf)
+
+    @cached_property
+    def _ages(self) -> tuple[Floats, Floats]:
+        """The days since each method, and since its average line, was written."""
+        snapshot = self._snapshot
+        at_last_change = snapshot.past.history.table("ages")["mean_days"][snapshot.rows]
+        born = snapshot.most_by_method(self._activity.days, default=np.inf)
+        return born, at_last_change + snapshot.days[snapshot.versions["commit"]]
+
+    @cached_property
+    def _file_commits(self) -> tuple[Table, Table]:
+        return self._fixes_and_changes(np.arange(len(self._snapshot.first_of_file)), self._two_years)
+
+    @cached_property
+    def _package_commits(self) -> tuple[Table, Table]:
+        return self._fixes_and_changes(self._snapshot.package_of_file, self._year)
+
+    @cached_property
+    def _lately_fixed(self) -> Rows:
+        calls = self._predictors.calls
+        return np.flatnonzero((self._fixes[1] <= self._two_years.days) & (calls.namesakes[calls.own] == 1))
+
+    def _fixes_and_changes(self, group_of_file: Rows, of_fixes: _Period) -> tuple[Table, Table]:
+        def commits(counted: Mask) -> Table:
+            counted = counted & (self._snapshot.file_of_change < len(group_of_file))
+            groups = group_of_file[self._snapshot.file_of_change[counted]]
+            pairs = np.unique(groups << 32 | self._activity.commits[counted])
+            return np.bincount(pairs >> 32, minlength=len(group_of_file))
+
+        changes = (self._is_edit | self._snapshot.is_birth) & self._within(self._year)
+        return commits(self._is_fix & self._within(of_fixes)), commits(changes)
+
+    def _within(self, period: _Period) -> Mask:
+        return self._activity.days <= period.days
+
+    def _whole_months(self, days: int) -> _Period:
+        """A count "since May" must hold all of May."""
+        start = self._date(days).replace(day=1, hour=0, minute=0, second=0, microsecond=0)
+        return _Period((self._snapshot.moment.time - start.timestamp()) / DAY, f"since {self._month(days)}")
+
+    def _month(self, days_ago: float) -> str:
+        """A date stays true however long the repository then lies still, as "3 weeks ago" would not."""
+        date = self._date(days_ago)
+        return f"{_MONTHS[date.month - 1]} {date.year}"
+
+    def _date(self, days_ago: float) -> datetime:
+        return datetime.fromtimestamp(max(self._snapshot.moment.time - days_ago * DAY, 0), UTC)
+
+
+def _counted(count: float, one: str, many: str = "") -> str:
+    return f"1 {one}" if count == 1 else f"{int(count) or 'no'} {many or one + 's'}"
