@@ -20,7 +20,7 @@ from gitfault.study.learners.ensembles import boosted_c45, decorate
 from gitfault.study.learners.part import part
 
 J48 = "weka.classifiers.trees.J48"
-DECORATE = f"weka.classifiers.meta.Decorate -E 10 -I 10 -W {J48}"
+DECORATE = f"weka.classifiers.meta.Decorate -W {J48}"
 PAIRS = {
     "C4.5": (c45, J48),
     "PART": (part, "weka.classifiers.rules.PART"),
@@ -76,7 +76,7 @@ def main(x, faulty, jar):
             theirs = weka_probabilities(jar, command, *files)
             compare(name, learn(x[train], faulty[train])(x[test]), theirs, faulty[test])
         # Decorate draws random rows, so Weka's agreement with itself is the most that can be asked.
-        reseeded = weka_probabilities(jar, DECORATE.replace("-E", "-S 2 -E"), *files)
+        reseeded = weka_probabilities(jar, DECORATE.replace("-W", "-S 2 -W"), *files)
         compare("Weka's Decorate with two seeds", reseeded, theirs, faulty[test])
         listed = re.search(r"Selected attributes: ([\d,]+)", weka(jar, CFS, "-i", files[0]))[1]
     ours, theirs = set(select_measures(x[train], faulty[train])), {int(number) - 1 for number in listed.split(",")}

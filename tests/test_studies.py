@@ -157,11 +157,11 @@ def test_validation_and_oversampling_use_training_rows_alone():
     random = np.random.default_rng(0)
 
     fitting, validation = hold_out(rows, seed=0)
-    balanced = oversampled(capped(fitting, 60, random), random)
+    balanced = oversampled(capped(fitting, 60, random))
     _, third = hold_out(fitting, seed=0)
 
     assert (set(fitting.time), set(validation.time)) == ({0}, {1})
-    assert (len(balanced.x), balanced.faulty.sum(), len(set(balanced.x[:, 0]))) == (60, 30, 40)
+    assert (balanced.copies.sum(), balanced.copies[balanced.faulty].sum(), len(balanced.x)) == (60, 30, 40)
     assert (third.faulty.sum(), len(third.x)) == (4, 34)
 
 

@@ -45,6 +45,6 @@ def _cell(value: str | bool | None) -> str:
 
 
 def _numbers(column: Table) -> list[str]:
-    distinct, positions = np.unique(column + 0, return_inverse=True)  # Adding zero turns -0.0 into 0.0.
-    texts: list[str] = np.array([f"{number:.15g}" for number in distinct.tolist()], object)[positions].tolist()
-    return texts
+    distinct = np.unique(column + 0)  # Adding zero turns -0.0 into 0.0.
+    texts = np.array([f"{number:.15g}" for number in distinct.tolist()], object)
+    return texts[np.searchsorted(distinct, column)].tolist()

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Literal
 
 import numpy as np
@@ -20,7 +21,7 @@ Level = Literal["method", "class"]
 Part = dict[str, Table]  # One release. Text and labels are arrays of objects, and an open label is None.
 
 LABELS = ("isBuggy", "hasBeenFixed", "fixedInNextRelease")
-_METHOD_TEXTS = {"id": "id", "path": "path", "class": "class_name", "name": "name", "signature": "signature"}
+_METHOD_TEXTS = ("path", "class", "name", "signature")
 _SIZES = ("start_line", "end_line", "statements")
 
 
@@ -50,14 +51,22 @@ def days_observed(past: Past, release: Milestone) -> int:
 
 def method_parts(past: Past, releases: Sequence[Milestone]) -> Iterator[Part]:
     labels = ReleaseLabels(past, [release.position for release in releases], "method", as_of=past.moment)
+    # Most versions of methods last for many releases, so each is spelled out only once.
+    names = np.full((len(_METHOD_TEXTS), len(past.history.versions)), "", object)
+    spelled_id = cache(method_id)
     for number, release in enumerate(releases):
         snapshot = Snapshot(past, past.moment.back_at(release.position))
-        methods = list(Inventory.of(past, snapshot.moment).methods())
-        places = {name: _texts([getattr(method, field) for method in methods]) for name, field in _METHOD_TEXTS.items()}
-        places |= {name: np.array([getattr(method, name) for method in methods], np.int64) for name in _SIZES}
-        yield _labelled(past, releases, number, labels, snapshot.versions["method"], places) | paper_metrics(
-            snapshot, releases, number
-        )
+        inventory = Inventory.of(past, snapshot.moment)
+        new = np.flatnonzero(names[0, snapshot.rows] == "")
+        for version, method in zip(snapshot.rows[new].tolist(), inventory.methods(new), strict=True):
+            names[:, version] = method.path, method.class_name, method.name, method.signature
+        places = {
+            "id": _texts(list(map(spelled_id, inventory.table["id"].tolist()))),
+            **dict(zip(_METHOD_TEXTS, names[:, snapshot.rows], strict=True)),
+            **{name: inventory.table[name].astype(np.int64) for name in _SIZES},
+        }
+        metrics = paper_metrics(snapshot, releases, number)
+        yield _labelled(past, releases, number, labels, snapshot.versions["method"], places) | metrics
 
 
 def class_parts(past: Past, releases: Sequence[Milestone], test_failures: Mapping[str, int]) -> Iterator[Part]:
@@ -73,9 +82,8 @@ def class_parts(past: Past, releases: Sequence[Milestone], test_failures: Mappin
             "start_line": np.ones(len(x), np.int64),
             "end_line": np.array(classes.last_lines, np.int64),
         }
-        yield _labelled(past, releases, number, labels, classes.files, places) | dict(
-            zip(CLASS_MEASURES, x.T, strict=True)
-        )
+        measures = dict(zip(CLASS_MEASURES, x.T, strict=True))
+        yield _labelled(past, releases, number, labels, classes.files, places) | measures
 
 
 def _labelled(

@@ -10,7 +10,9 @@ from gitfault.study.learners import Flags, Predictor
 from gitfault.study.learners.c45 import c45
 from gitfault.study.learners.part import part
 
-ROUNDS = 10  # Trees tried for either committee. Weka boosts for 10 too, but lets Decorate try 50.
+# Weka's defaults
+BOOSTING_ROUNDS = 10
+DECORATE_TREES, DECORATE_TRIES = 15, 50
 
 
 def c45_with_part(x: Floats, faulty: Flags) -> Predictor:
@@ -29,7 +31,7 @@ def boosted_c45(x: Floats, faulty: Flags) -> Predictor:
     weights = np.ones(len(x))
     trees: list[Predictor] = []
     votes: list[float] = []
-    for _ in range(ROUNDS):
+    for _ in range(BOOSTING_ROUNDS):
         tree = c45(x, faulty, weights)
         wrong = (tree(x) > 0.5) != faulty
         error = weights[wrong].sum() / weights.sum()
@@ -53,7 +55,9 @@ def decorate(x: Floats, faulty: Flags, random: np.random.Generator) -> Predictor
     def committee(x: Floats) -> Floats:
         return np.asarray(np.mean([tree(x) for tree in trees], axis=0))
 
-    for _ in range(ROUNDS - 1):
+    for _ in range(DECORATE_TRIES - 1):
+        if len(trees) == DECORATE_TREES:
+            break
         made_up = random.normal(x.mean(axis=0), x.std(axis=0, ddof=1), x.shape)
         # With two classes, odds inversely proportional to the committee's are one minus its probability.
         contrary = random.random(len(x)) >= committee(made_up)

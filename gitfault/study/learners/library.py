@@ -15,16 +15,16 @@ from gitfault.scores import Floats
 from gitfault.study.learners import Flags, Predictor
 
 
-def fit(estimator: Any, x: Floats, faulty: Flags) -> Predictor:
-    _train(estimator, x, faulty)
+def fit(estimator: Any, x: Floats, faulty: Flags, **options: Floats) -> Predictor:
+    _train(estimator, x, faulty, **options)
     return lambda x: np.asarray(estimator.predict_proba(x)[:, 1], dtype=float)
 
 
-def _train(estimator: Any, x: Floats, faulty: Flags) -> None:
+def _train(estimator: Any, x: Floats, faulty: Flags, **options: Floats) -> None:
     with warnings.catch_warnings():
         # The number of passes is a budget, as in Weka, so reaching it is no news.
         warnings.simplefilter("ignore", ConvergenceWarning)
-        estimator.fit(x, faulty)
+        estimator.fit(x, faulty, **options)
 
 
 def seed_from(random: np.random.Generator) -> int:

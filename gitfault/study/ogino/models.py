@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.ensemble import RandomForestClassifier
@@ -37,6 +37,14 @@ class Search:
     seed: int
 
 
+class Oversampled(NamedTuple):
+    """Each distinct row once, with the number of its copies. That learns several times faster than the copies do."""
+
+    x: Floats
+    faulty: Flags
+    copies: Floats
+
+
 def _forest_settings(random: np.random.Generator) -> Settings:
     return {
         "n_estimators": int(random.integers(30, 101)),
@@ -55,31 +63,34 @@ def _network_settings(random: np.random.Generator) -> Settings:
     }
 
 
-def _network(**settings: Any) -> Any:
+def _forest(rows: Oversampled, **settings: Any) -> Predictor:
+    # With a share for `max_samples`, each tree draws from the weights just as it would from the copies.
+    return fit(RandomForestClassifier(max_samples=1.0, **settings), rows.x, rows.faulty, sample_weight=rows.copies)
+
+
+def _network(rows: Oversampled, **settings: Any) -> Predictor:
     # Counts span many orders of magnitude, and churn has a sign.
-    return make_pipeline(FunctionTransformer(np.arcsinh), StandardScaler(), MLPClassifier(**settings))
+    network = make_pipeline(FunctionTransformer(np.arcsinh), StandardScaler(), MLPClassifier(**settings))
+    return fit(network, rows.x, rows.faulty, mlpclassifier__sample_weight=rows.copies / rows.copies.mean())
 
 
-LEARNERS: dict[str, tuple[Callable[..., Any], Callable[[np.random.Generator], Settings]]] = {
-    "RF": (RandomForestClassifier, _forest_settings),
+LEARNERS: dict[str, tuple[Callable[..., Predictor], Callable[[np.random.Generator], Settings]]] = {
+    "RF": (_forest, _forest_settings),
     "DNN": (_network, _network_settings),
 }
 
 
 def searched_model(name: str, train: Instances, test: Instances, search: Search) -> dict[str, Any]:
     """Keep the settings with the best F on the validation rows, and fit them again on all training rows."""
-    random, (make, draw) = seeded(search.seed, name), LEARNERS[name]
-
-    def learn(settings: Settings, rows: Instances) -> Predictor:
-        rows = oversampled(capped(rows, search.max_rows, random), random)
-        return fit(make(**settings, random_state=seed_from(random)), rows.x, rows.faulty)
-
+    random, (learn, draw) = seeded(search.seed, name), LEARNERS[name]
     fitting, validation = hold_out(train, search.seed)
+    part, whole = (oversampled(capped(rows, search.max_rows, random)) for rows in (fitting, train))
+    state = seed_from(random)
     candidates = [draw(random) for _ in range(search.trials)]
-    trials = ((settings, learn(settings, fitting)(validation.x)) for settings in candidates)
+    trials = ((settings, learn(part, **settings, random_state=state)(validation.x)) for settings in candidates)
     best, validated = max(trials, key=lambda trial: scores.confusion(trial[1] >= 0.5, validation.faulty).f_measure)
     threshold = scores.best_threshold(validated, validation.faulty)
-    return judged(learn(best, train)(test.x), test.faulty, {"0.5": 0.5, "chosen": threshold}, best)
+    return judged(learn(whole, **best, random_state=state)(test.x), test.faulty, {"0.5": 0.5, "chosen": threshold}, best)
 
 
 def judged(probabilities: Floats, faulty: Flags, thresholds: dict[str, float], settings: Settings) -> dict[str, Any]:
@@ -110,8 +121,9 @@ def capped(rows: Instances, max_rows: int | None, random: np.random.Generator) -
     return rows.take(np.sort(np.concatenate([members[: max_rows // 2] for members in classes])))
 
 
-def oversampled(rows: Instances, random: np.random.Generator) -> Instances:
-    """Repeat faulty rows at random until they are as many as the others."""
-    faulty = np.flatnonzero(rows.faulty)
-    repeats = random.choice(faulty, max(len(rows.faulty) - 2 * len(faulty), 0))
-    return rows.take(np.append(np.arange(len(rows.faulty)), repeats))
+def oversampled(rows: Instances) -> Oversampled:
+    """Repeat all faulty rows equally, until they are as many as the others."""
+    distinct, counts = np.unique(np.column_stack([rows.x, rows.faulty]), axis=0, return_counts=True)
+    faulty = distinct[:, -1] > 0
+    repeats = max(counts[~faulty].sum() / counts[faulty].sum(), 1)
+    return Oversampled(distinct[:, :-1], faulty, counts * np.where(faulty, repeats, 1.0))
