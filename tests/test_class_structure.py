@@ -83,6 +83,18 @@ def test_nested_and_secondary_types_count_for_the_public_class():
     assert picked(measured(Pair=source.decode())["Pair"], "No_Methods INST UWCS") == [2, 2, 5]
 
 
+def test_methods_in_enum_constants_and_fields_count_once():
+    row = measured(
+        Sign="""enum Sign {
+            PLUS(make()) { int apply(int a) { if (a > 0) return Math.abs(a); return a; } };
+            Runnable task = new Runnable() { public void run() { new Thread() { public void run() {} }; } };
+        }"""
+    )["Sign"]
+
+    assert picked(row, "No_Methods TCC NOS") == [2, 3, 1 + 2 + 4 + 2]
+    assert picked(row, "EXT MPC") == [3, 3]
+
+
 def test_odd_sources_are_survived():
     rows = measured(
         A="class A extends B { String s() { return b" + ".f()" * 3000 + "; } }", B="class B extends A { void x( { }"

@@ -4,15 +4,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from tree_sitter import Node
+from tree_sitter import Node, Query, QueryCursor
 
 from gitfault.java.classes_code import Code, declared_types, read_code, type_name
 from gitfault.java.measures import MEASURES
 from gitfault.java.methods import read_method
-from gitfault.java.syntax import METHODS, TYPES, parse, repair, text_of
+from gitfault.java.syntax import JAVA, METHODS, TYPES, parse, repair, text_of
 
 _FIELDS = frozenset({"field_declaration", "constant_declaration", "enum_constant", "formal_parameter"})
 _MEMBERS = METHODS | _FIELDS | {"static_initializer", "block", "annotation_type_element_declaration"}
+_INNER_METHODS = QueryCursor(Query(JAVA, "[(method_declaration) (constructor_declaration)] @method"))
 
 
 class Signature(NamedTuple):
@@ -104,10 +105,23 @@ def _declarations(types: list[Node]) -> Iterator[Node]:
                 waiting += part.named_children[::-1]
         elif node.type == "enum_body_declarations":
             waiting += node.named_children[::-1]
+        elif node.type in _MEMBERS:
+            yield from _methods_within(node)
+
+
+def _methods_within(member: Node) -> list[Node]:
+    """The outermost methods of anonymous classes in a field, an enum constant or an initialiser."""
+    if member.type in METHODS or b"{" not in (member.text or b""):
+        return []
+    outermost: list[Node] = []
+    for method in sorted(_INNER_METHODS.captures(member).get("method", ()), key=lambda node: node.start_byte):
+        if not outermost or method.start_byte >= outermost[-1].end_byte:
+            outermost.append(method)
+    return outermost
 
 
 def _read_member(node: Node) -> Member:
-    code = read_code(node)
+    code = read_code(node, without=_methods_within(node))
     if node.type not in METHODS:
         declared = declared_types(node) if node.type in _FIELDS else {}
         is_static = node.type in ("constant_declaration", "enum_constant") or "static" in _modifiers(node)

@@ -56,8 +56,13 @@ class Code(NamedTuple):
     effort: float
 
 
-def read_code(member: Node) -> Code:
-    parts = _PARTS.captures(member)
+def read_code(member: Node, *, without: list[Node]) -> Code:
+    """`without` are the methods within it that are members of their own."""
+    parts, text = _PARTS.captures(member), text_of(member)
+    for method in without:
+        inside = range(*method.byte_range)
+        parts = {kind: [node for node in nodes if node.start_byte not in inside] for kind, nodes in parts.items()}
+        text = text.replace(text_of(method), "", 1)
     variables: dict[str, str] = {}
     for declaration in sorted(parts.get("declaration", ()), key=lambda node: node.start_byte):
         variables |= declared_types(declaration)
@@ -69,7 +74,7 @@ def read_code(member: Node) -> Code:
     whole = [*parts.get("type", ()), *parts.get("qualified", ())]
     types = {type_name(node) for node in whole if node.parent and node.parent.type != "scoped_type_identifier"}
     types -= {"var", *map(text_of, parts.get("type_variable", ()))}
-    tokens = list(filter(None, _TOKEN.findall(text_of(member))))
+    tokens = list(filter(None, _TOKEN.findall(text)))
     names = {
         word
         for before, word, after in zip(["", *tokens], tokens, tokens[1:], strict=False)
