@@ -4,7 +4,9 @@ import io
 import pytest
 
 import gitfault
+from gitfault.errors import InputError
 from gitfault.study.dataset import LABELS
+from gitfault.study.failed_tests import read_test_failures
 
 FIX = "Fix NullPointerException when the cart is empty"
 
@@ -108,6 +110,38 @@ def test_process_measures_of_a_class_by_hand(repo, tmp_path):
     assert picked(then, "delta_No_Methods delta_NOS nm1_CKL_CR") == [1, 2, 1]
     assert picked(now, "nm1_CE_CR nm1_CKL_CR nm2_CKL_CR nm3_CKL_CR delta_NOS") == [1, 1, 1, 0, 0]
     assert now["id"] == then["id"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        b"commit,failures\nabcdef1,1\nabcdef1,2\n0123456,9",
+        b"\xef\xbb\xbfNightly runs\r\n\r\nJob; Failures ;COMMIT\r\n;;\r\nlinux;3,0;ABCDEF12\r\n",
+        "commit\tfailures\nabcdef1\t3.0\n".encode("utf-16"),
+    ],
+)
+def test_test_failures_are_read_as_spreadsheets_save_them(tmp_path, content):
+    (tmp_path / "failures.csv").write_bytes(content)
+
+    assert read_test_failures(tmp_path / "failures.csv", ["abcdef12", "fedcba98"]) == {"abcdef12": 3}
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("sha,failures\nabcdef12,1", "no heading"),
+        ("commit,failures\nabcdef12,1.000", "line 2: '1.000' is not a count"),
+        ("commit,failures\nabcdef12,1,000", "line 2: 3 cells"),
+        ("commit,failures\nabcdef12,1\nTotal,1", "line 3: 'Total' is not a commit"),
+        ("commit,failures\nabcdef1,1", "several commits"),
+        ("commit,failures\n0123456,1", "no commit of this history"),
+    ],
+)
+def test_doubtful_test_failures_are_refused(tmp_path, text, words):
+    (tmp_path / "failures.csv").write_text(text)
+
+    with pytest.raises(InputError, match=words):
+        read_test_failures(tmp_path / "failures.csv", ["abcdef12", "abcdef13"])
 
 
 def test_the_trackers_priority_decides_what_is_critical(repo):

@@ -1,15 +1,16 @@
 """Reads the failures of system tests, which Arisholm measures and git does not know. This module needs no extra."""
 
-import csv
-import io
+import json
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from gitfault.errors import InputError
+from gitfault.spreadsheets import find_table, plain
 
 _HINT = "It is CSV with the heading `commit,failures`, and then a commit's id and a count on each line."
+_COLUMNS = ("commit", "failures")
 _SHORTEST_ID = 7
 
 
@@ -31,15 +32,20 @@ def read_test_failures(file: Path | None, commits: Sequence[str]) -> Counter[str
     return failures
 
 
-def _rows(file: Path) -> list[tuple[str, int]]:
-    reader = csv.DictReader(io.StringIO(file.read_text("utf-8-sig", "replace")), restval="", skipinitialspace=True)
-    rows = []
-    try:
-        for row in reader:
-            commit, count = row.get("commit", "").strip().lower(), row.get("failures", "").strip()
-            if not (re.fullmatch(r"[0-9a-f]{7,64}", commit) and re.fullmatch(r"[0-9]{1,9}", count)):
-                raise InputError(f"{file}, line {reader.line_num}: no commit and count", hint=_HINT)
-            rows.append((commit, int(count)))
-    except csv.Error as error:
-        raise InputError(f"{file} is not CSV: {error}", hint=_HINT) from error
-    return rows
+def _rows(file: Path) -> Iterator[tuple[str, int]]:
+    content = file.read_bytes()
+    text = content.decode(json.detect_encoding(content), errors="replace")  # PowerShell's `>` writes UTF-16.
+    if not (table := find_table(str(file), text, set(_COLUMNS).issubset, hint=_HINT)):
+        raise InputError(f"{file} has no heading with the columns commit and failures", hint=_HINT)
+    heading, records = table
+    columns = [list(map(plain, heading)).index(name) for name in _COLUMNS]
+    for line, cells in records:
+        if any(cell.strip() for cell in cells[len(heading) :]):
+            raise InputError(f"{file}, line {line}: {len(cells)} cells stand under {len(heading)} headings", hint=_HINT)
+        commit, count = ("".join(cells[column : column + 1]).strip() for column in columns)
+        if not re.fullmatch(r"[0-9a-fA-F]{7,64}", commit):
+            raise InputError(f"{file}, line {line}: {commit[:80]!r} is not a commit's id", hint=_HINT)
+        # Data frames write 3.0 for 3. With three zeros it could be a thousand.
+        if not (whole := re.fullmatch(r"([0-9]{1,9})(?:[.,]00?)?", count)):
+            raise InputError(f"{file}, line {line}: {count[:80]!r} is not a count of failures", hint=_HINT)
+        yield commit.lower(), int(whole[1])

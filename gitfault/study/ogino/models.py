@@ -90,7 +90,9 @@ def searched_model(name: str, train: Instances, test: Instances, search: Search)
     trials = ((settings, learn(part, **settings, random_state=state)(validation.x)) for settings in candidates)
     best, validated = max(trials, key=lambda trial: scores.confusion(trial[1] >= 0.5, validation.faulty).f_measure)
     threshold = scores.best_threshold(validated, validation.faulty)
-    return judged(learn(whole, **best, random_state=state)(test.x), test.faulty, {"0.5": 0.5, "chosen": threshold}, best)
+    return judged(
+        learn(whole, **best, random_state=state)(test.x), test.faulty, {"0.5": 0.5, "chosen": threshold}, best
+    )
 
 
 def judged(probabilities: Floats, faulty: Flags, thresholds: dict[str, float], settings: Settings) -> dict[str, Any]:
@@ -126,4 +128,4 @@ def oversampled(rows: Instances) -> Oversampled:
     distinct, counts = np.unique(np.column_stack([rows.x, rows.faulty]), axis=0, return_counts=True)
     faulty = distinct[:, -1] > 0
     repeats = max(counts[~faulty].sum() / counts[faulty].sum(), 1)
-    return Oversampled(distinct[:, :-1], faulty, counts * np.where(faulty, repeats, 1.0))
+    return Oversampled(distinct[:, :-1], faulty, counts.astype(float) * np.where(faulty, repeats, 1))
