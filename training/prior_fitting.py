@@ -6,18 +6,18 @@ from dataclasses import replace
 import numpy as np
 
 from gitfault.history.tables import Floats, Table
-from gitfault.model.boosting import Trees
+from gitfault.model.boosting import boost
 from gitfault.model.calibration import Calibration, best_sharpness, odds_inputs
 from gitfault.model.examples import Examples, stacked
 from gitfault.model.local import correct
 from gitfault.model.prior import Linear, Prior
+from gitfault.model.trees import NO_TREES
 
 FEWEST_FIXES = 8
 RIDGE = 200
 TREES = {
     "num_iterations": 80,
     "learning_rate": 0.06,
-    "num_leaves": 8,
     "lambda_l2": 200,
     "min_data_in_leaf": 400,
     "feature_fraction": 0.4,
@@ -40,8 +40,8 @@ def fit_prior(years: Years, trees: bool = True) -> Prior:
     inputs = np.column_stack([np.ones(len(table), np.float32), linear.standardised(table)])
     linear = replace(linear, weights=_regress(inputs, lessons, row_weights, start, RIDGE)[1:].astype(np.float32))
     if not trees:
-        return Prior([], linear, Trees(""), UNCALIBRATED, [])
-    corrections = Trees.fit(*stacked(examples, [linear.predict(year.table) for year in examples], weights), TREES)
+        return Prior([], linear, NO_TREES, UNCALIBRATED, [])
+    corrections = boost(*stacked(examples, [linear.predict(year.table) for year in examples], weights), TREES)
     return Prior([], linear, corrections, UNCALIBRATED, [])
 
 

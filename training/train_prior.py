@@ -18,7 +18,6 @@ from gitfault import scores
 from gitfault.history.tables import Floats
 from gitfault.model.calibration import Calibration
 from gitfault.model.examples import Examples
-from gitfault.model.prior import FOLDER
 from gitfault.model.scoring import score
 
 Forecasts = list[tuple[str, Examples, Floats]]
@@ -97,7 +96,7 @@ def main() -> None:
     unseen = list(forecasts(corpus.years))
     calibration = fit_calibration([(year, density) for _, year, density in unseen])
     prior = fit_prior(corpus.years)
-    replace(prior, predictors=corpus.predictors, calibration=calibration, root_commits=corpus.root_commits).save(FOLDER)
+    replace(prior, predictors=corpus.predictors, calibration=calibration, root_commits=corpus.root_commits).save()
     judge("the prior and the project's own trees", unseen, calibration)
     show_calibration(unseen, calibration)
     if args.compare:

@@ -1,4 +1,4 @@
-"""LightGBM, loaded late and kept quiet. Trees always correct a start that something else has made."""
+"""Grows trees with LightGBM, loaded late and kept quiet. They always correct a start that something else has made."""
 
 import logging
 from collections.abc import Mapping
@@ -10,11 +10,14 @@ import numpy as np
 
 from gitfault.errors import InputError
 from gitfault.history.tables import Floats, Table
+from gitfault.model.trees import LEAVES, NODES, SPLITS, Trees
 
 _POISSON = {
     "objective": "poisson",
     "poisson_max_delta_step": 0.1,
+    "num_leaves": LEAVES,
     "max_bin": 31,
+    "use_missing": False,
     # The same rows must give the same trees, on any number of cores.
     "deterministic": True,
     "force_col_wise": True,
@@ -24,28 +27,36 @@ _POISSON = {
 }
 
 
-class Trees:
-    def __init__(self, text: str) -> None:
-        """`text` must be whole, as a checksum vouches: a truncated model crashes the process."""
-        self.text = text
-        self._booster = _lightgbm().Booster(model_str=text) if text else None
+def boost(table: Table, faults: Floats, weights: Floats, start: Floats, options: Mapping[str, Any]) -> Trees:
+    """`start` is the log of the faults that each row is expected to have before the trees."""
+    lightgbm = _lightgbm()
+    rows = lightgbm.Dataset(table, faults, weight=weights, init_score=start)
+    return as_arrays(lightgbm.train({**_POISSON, **options}, rows).dump_model())
 
-    @classmethod
-    def fit(cls, table: Table, faults: Floats, weights: Floats, start: Floats, options: Mapping[str, Any]) -> "Trees":
-        """`start` is the log of the faults that each row is expected to have before the trees."""
-        lightgbm = _lightgbm()
-        rows = lightgbm.Dataset(table, faults, weight=weights, init_score=start)
-        return cls(lightgbm.train({**_POISSON, **options}, rows).model_to_string())
 
-    def predict(self, table: Table) -> Floats:
-        if not self._booster:
-            return np.zeros(len(table))
-        return self._booster.predict(table, raw_score=True, num_threads=1)
+def as_arrays(dumped: Mapping[str, Any]) -> Trees:
+    roots = [tree["tree_structure"] for tree in dumped["tree_info"] if tree["num_leaves"] > 1]
+    trees = Trees(
+        np.zeros((len(roots), SPLITS), np.intp),
+        np.zeros((len(roots), SPLITS), np.float32),
+        np.tile(np.arange(NODES)[:, None], (len(roots), 1, 2)),
+        np.zeros((len(roots), NODES)),
+    )
 
-    def contributions(self, table: Table) -> Floats:
-        if not self._booster:
-            return np.zeros(table.shape)
-        return self._booster.predict(table, pred_contrib=True, num_threads=1)[:, :-1]
+    def place(tree: int, node: Mapping[str, Any]) -> int:
+        if "leaf_index" in node:
+            number: int = SPLITS + node["leaf_index"]
+            trees.values[tree, number] = node["leaf_value"]
+        else:
+            number = node["split_index"]
+            trees.columns[tree, number], trees.limits[tree, number] = node["split_feature"], node["threshold"]
+            trees.children[tree, number] = place(tree, node["left_child"]), place(tree, node["right_child"])
+            trees.values[tree, number] = node["internal_value"]
+        return number
+
+    for tree, root in enumerate(roots):
+        place(tree, root)
+    return trees
 
 
 @cache

@@ -15,11 +15,12 @@ from gitfault.history.past import Past
 from gitfault.history.tables import DAY, NONE, Floats, Table
 from gitfault.measures.predictors import Predictors
 from gitfault.measures.snapshot import Snapshot
-from gitfault.model.boosting import Trees
+from gitfault.model.boosting import boost
 from gitfault.model.calibration import Calibration
 from gitfault.model.examples import Examples, stacked
 from gitfault.model.forecast import Basis
 from gitfault.model.prior import Prior
+from gitfault.model.trees import NO_TREES, Trees
 from gitfault.progress import Progress
 
 _RETRAINING_STEP = 91 * DAY
@@ -30,7 +31,6 @@ _HALF_LIFE_OF_A_LESSON = 3 * HORIZON
 _TREES = {
     "num_iterations": 40,
     "learning_rate": 0.05,
-    "num_leaves": 8,
     "lambda_l2": 30,
     "min_data_in_leaf": 30,
     "feature_fraction": 0.3,
@@ -51,12 +51,12 @@ class Model:
         return self.prior.contributions(table) + self.trees.contributions(table)
 
     def pack(self) -> Entry:
-        return Entry([self.trees.text, asdict(self.calibration), asdict(self.basis)])
+        return Entry([self.trees.as_lists(), asdict(self.calibration), asdict(self.basis)])
 
     @classmethod
     def unpack(cls, entry: Entry, prior: Prior) -> "Model":
-        text, calibration, basis = entry.values
-        return cls(prior, Trees(text), Calibration(**calibration), Basis(**basis))
+        trees, calibration, basis = entry.values
+        return cls(prior, Trees.from_lists(trees), Calibration(**calibration), Basis(**basis))
 
 
 def training_moment(moment: Moment) -> Moment:
@@ -98,20 +98,20 @@ def train(past: Past, as_of: Moment, positions: Sequence[int], prior: Prior, pro
         density = prior.predict(year.table) + correct(prior, lessons_before_unseen).predict(year.table)
         calibration, held_out_fixes = calibration.adapted(year, density), year.fixes
     trees = correct(prior, lessons)
-    fixes = mends.fixes_between(moments[0], as_of) if trees.text else 0
-    basis = Basis(as_of.commit_id, len(lessons) if trees.text else 0, fixes, held_out_fixes, _prior_saw(as_of, prior))
+    fixes = mends.fixes_between(moments[0], as_of) if trees else 0
+    basis = Basis(as_of.commit_id, len(lessons) if trees else 0, fixes, held_out_fixes, _prior_saw(as_of, prior))
     return Model(prior, trees, calibration, basis)
 
 
 def correct(prior: Prior, examples: Sequence[Examples]) -> Trees:
     """Fit a project's own trees to its snapshots, given oldest first."""
     if sum(one.fixes for one in examples) < _FEWEST_FIXES:
-        return Trees("")
+        return NO_TREES
     times = np.array([one.time for one in examples])
     # Snapshots less than a year apart share their fixes, which must not count twice.
     spacing = np.clip(np.diff(times, append=times[-1] + HORIZON) / HORIZON, 0.1, 1)
     weights = spacing * np.exp2((times - times[-1]) / _HALF_LIFE_OF_A_LESSON)
-    return Trees.fit(*stacked(examples, [prior.predict(one.table) for one in examples], weights), _TREES)
+    return boost(*stacked(examples, [prior.predict(one.table) for one in examples], weights), _TREES)
 
 
 def _prior_saw(moment: Moment, prior: Prior) -> bool:

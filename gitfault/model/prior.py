@@ -11,13 +11,11 @@ from zlib import crc32
 
 import numpy as np
 
-from gitfault.errors import InputError
 from gitfault.history.tables import Floats, Table
-from gitfault.model.boosting import Trees
 from gitfault.model.calibration import Calibration
+from gitfault.model.trees import Trees
 
-FOLDER = Path(__file__).with_name("data")
-NUMBERS_FILE, TREES_FILE = "prior.json", "prior_trees.txt"
+PRIOR_FILE = Path(__file__).with_name("prior.json")
 _FARTHEST_DEVIATIONS = 4
 
 
@@ -56,23 +54,20 @@ class Prior:
     def contributions(self, table: Table) -> Floats:
         return self.linear.contributions(table) + self.trees.contributions(table)
 
-    def save(self, folder: Path) -> None:
-        linear = {name: [float(f"{x:.6g}") for x in column] for name, column in asdict(self.linear).items()}
-        numbers = {"predictors": self.predictors, "linear": linear, "calibration": asdict(self.calibration)}
-        numbers |= {"root_commits": self.root_commits, "trees_crc32": crc32(self.trees.text.encode())}  # type: ignore[dict-item]
-        (folder / NUMBERS_FILE).write_bytes(json.dumps(numbers, indent=1).encode() + b"\n")
-        (folder / TREES_FILE).write_bytes(self.trees.text.encode())
+    def save(self) -> None:
+        linear = {name: column.tolist() for name, column in asdict(self.linear).items()}
+        parts = asdict(self) | {"linear": linear, "trees": self.trees.as_lists()}
+        lines = (f"{json.dumps(name)}: {json.dumps(part)}" for name, part in parts.items())
+        PRIOR_FILE.write_bytes(("{\n" + ",\n".join(lines) + "\n}\n").encode())
 
 
 def prior_checksum() -> int:
-    return crc32((FOLDER / NUMBERS_FILE).read_bytes())
+    return crc32(PRIOR_FILE.read_bytes())
 
 
 @cache
 def shipped_prior() -> Prior:
-    numbers, trees = json.loads((FOLDER / NUMBERS_FILE).read_bytes()), (FOLDER / TREES_FILE).read_bytes()
-    if crc32(trees) != numbers["trees_crc32"]:
-        raise InputError(f"{FOLDER / TREES_FILE} is damaged", hint="Install gitfault again.")
-    linear = Linear(**{name: np.array(column, np.float32) for name, column in numbers["linear"].items()})
-    calibration = Calibration(**numbers["calibration"])
-    return Prior(numbers["predictors"], linear, Trees(trees.decode()), calibration, numbers["root_commits"])
+    parts = json.loads(PRIOR_FILE.read_bytes())
+    linear = Linear(**{name: np.array(column, np.float32) for name, column in parts["linear"].items()})
+    trees, calibration = Trees.from_lists(parts["trees"]), Calibration(**parts["calibration"])
+    return Prior(parts["predictors"], linear, trees, calibration, parts["root_commits"])
