@@ -21,7 +21,7 @@ class Role(StrEnum):
 _ROLE_OF_WORD = {
     word: role
     for role, words in {
-        Role.TEST: "tests testcases testsuite testsuites testdata tst its itest itests tck jmh "
+        Role.TEST: "tests testcases testsuite testsuites testdata tst its itest itests integrationtest tck jmh "
         "bench benchmark benchmarks microbench microbenchmark microbenchmarks",
         Role.SAMPLE: "example examples sample samples demo demos tutorial tutorials quickstart docs documentation",
         Role.BUILD: "buildsrc archetype archetypes",
@@ -33,15 +33,21 @@ _ROLE_OF_WORD = {
 _KINDS_OF_TEST = {"integration", "smoke", "system", "perf", "performance", "e2e", "functional", "acceptance", "fuzz"}
 _ROLE_OF_FOLDER = {
     **dict.fromkeys(("test", "testing", "it", "javatests"), Role.TEST),
-    **dict.fromkeys(("doc", "site"), Role.SAMPLE),
-    **dict.fromkeys(("buildsrc", "build-logic", ".mvn", "resources"), Role.BUILD),
+    **dict.fromkeys(("doc", "site", "userguide"), Role.SAMPLE),
+    **dict.fromkeys(("buildsrc", "build-logic", ".mvn", ".github", "resources"), Role.BUILD),
     **dict.fromkeys(("src-gen", "gen-src", "gen"), Role.GENERATED),
     **dict.fromkeys(("third_party", "third-party", "node_modules"), Role.VENDORED),
 }
 
-_SOURCE_SET = re.compile(r"(?:^|/)src/([^/]+)/(java[^/]*|kotlin|groovy|scala|resources[^/]*|generated|[^/]*gen-java)/")
+# The last one counts: a module may lie below a folder named src, and a sample project in a test's source set.
+_SOURCE_SET = re.compile(
+    r"(?:(.*)/)?src/([^/]+)/(java[^/]*|kotlin|groovy|scala|resources[^/]*|generated|[^/]*gen-java)/", re.DOTALL
+)
 _PACKAGE_START = re.compile(r"(?:^|/)(?=(?:org|com|net|io|edu|gov|javax|jakarta)/)")
-_PLAIN_ROOT = re.compile(r"(?:^|/)(?:src|java|source|sources)/(?:(?:main|java|tests?|testcases|examples?|samples?)/)?")
+_PLAIN_ROOT = re.compile(
+    r"(?:^|/)(?:src|java|source|sources)/(?:etc/)?"
+    r"(?:(?:main|java|tests?|testcases|examples?|samples?|tutorials?|site|docs?)/)?"
+)
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z0-9]+")
 
 _GENERATOR_MARK = re.compile(
@@ -82,11 +88,12 @@ def is_marked_generated(preamble: bytes) -> bool:
 
 @lru_cache(maxsize=50_000)
 def _judge_folder(folder: str) -> tuple[str, Role, bool]:
-    if found := _SOURCE_SET.search(folder):
+    if found := _SOURCE_SET.match(folder):
         root = folder[: found.end()]
-        source_set, language = found.groups()
-        roles = [_role_of_name(name, may_ship_tests=True) for name in folder[: found.start()].split("/")]
-        roles.append(_role_of_name(source_set, may_ship_tests=False))
+        above, source_set, language = found.groups("")
+        *groups, module = above.split("/")
+        roles = [_role_of_name(name, may_ship_tests=False) for name in (*groups, source_set)]
+        roles.append(_role_of_name(module, may_ship_tests=True))
         if language.startswith("resources"):
             roles.append(Role.BUILD)
         elif "gen" in language:
@@ -97,7 +104,7 @@ def _judge_folder(folder: str) -> tuple[str, Role, bool]:
         package = _PACKAGE_START.search(folder) or _PLAIN_ROOT.search(folder)
         root = folder[: package.end()] if package else folder
         roles = [_role_of_name(name, may_ship_tests=False) for name in root.split("/")]
-    return root, next(filter(None, roles), Role.PRODUCTION), bool(found)
+    return root, next(filter(None, roles), Role.PRODUCTION), bool(found) or root.endswith("src/main/")
 
 
 def _role_of_name(name: str, *, may_ship_tests: bool) -> Role | None:
