@@ -11,7 +11,8 @@ def test_a_warning_has_the_place_of_the_tip_and_the_risk_of_the_base(shop):
 
     assert "budget" not in result
     del before["rank"]
-    assert result["methods"] == [before | {"start_line": 5, "end_line": 9, "line": 7}]
+    diff = {"added": 1, "removed": 1, "is_new": False}
+    assert result["methods"] == [before | {"start_line": 5, "end_line": 9, "line": 7, "diff": diff}]
 
 
 def test_a_change_that_was_undone_touches_nothing(shop):

@@ -131,6 +131,18 @@ def test_strict_stops_the_push_until_the_method_is_reviewed(hooked):
     assert push(hooked) == ""
 
 
+def test_the_warning_about_a_branch_that_is_not_checked_out_can_be_cleared(hooked):
+    hooked.git("config", "fault.strict", "true")
+    topic(hooked)
+    hooked.git("switch", "-q", "main")
+    refused = hooked.run("git", "push", "-q", "origin", "topic")
+    command = refused.stderr.partition("clear it with: git fault")[2].splitlines()[0]
+
+    assert hooked.fault(*command.replace("PATH:LINE", f"{CART}:6").split()).returncode == 0
+    assert push(hooked, "origin", "topic") == ""
+    assert "total" in names(hooked.fault_json("rank"))
+
+
 def test_an_error_stops_no_push_even_under_strict(hooked):
     hooked.git("config", "fault.strict", "true")
     hooked.git("config", "fault.bugdet", "1")

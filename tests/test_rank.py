@@ -1,5 +1,6 @@
 import csv
 import io
+import re
 
 import pytest
 from builder import SOURCES, java
@@ -140,3 +141,16 @@ def test_what_was_not_ranked_is_noted(shop):
 
     assert "1 Java file was skipped" in shop.fault("rank").stderr
     assert [file["path"] for file in shop.fault_json("status")["skipped"]] == [f"{SOURCES}/Wide.java"]
+
+
+def test_a_range_shows_how_much_of_each_method_changed(shop):
+    shop.git("switch", "-qc", "topic")
+    shop.commit("Add a fee", Cart=cart("5;\n    sum += fee;\n    sum += tax") + "\n  Cart() { fee = 1; }")
+    shop.git("switch", "-q", "main")
+    done = shop.fault("rank", "main..topic")
+
+    assert re.search(r"\+2 -0 +Cart\.total ", done.stdout)
+    assert re.search(r" new +Cart::new ", done.stdout)
+    assert "not checked out" in done.stderr
+    assert "no commits" in shop.fault("rank", "topic..main").stderr
+    assert shop.fault_json("explain", "Cart::new", "--at", "topic")["method"]["signature"] == "Cart()"

@@ -1,7 +1,6 @@
 """Joins a change to the methods at its two ends."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -11,7 +10,7 @@ from gitfault.history.inventory import Inventory
 from gitfault.history.method import Method
 from gitfault.history.moment import Moment
 from gitfault.history.tables import Rows
-from gitfault.review.changes import differing, first_changed_line
+from gitfault.review.changes import differing, with_diff
 from gitfault.review.results import RankedMethod
 
 
@@ -33,18 +32,14 @@ def has_any(project: Project, commit: str, methods: Inventory) -> bool:
 def at_changed_lines(
     project: Project, source: Source, methods: Sequence[RankedMethod], base: str, at_base: Inventory
 ) -> tuple[RankedMethod, ...]:
-    """Point each method at its first line that differs from the base."""
+    """Point each method at its first line that differs from the base, and count the lines that do."""
     if not methods:
         return ()
     before = {method.id: method for method in at_base.methods(rows_of(at_base, methods))}
     old = read_sources(project, base, (method.path for method in before.values()))
     new = read_sources(project, source, (method.path for method in methods))
-
-    def line(now: Method) -> int:
-        then = before.get(now.id)
-        return first_changed_line(now, new[now.path], then, old[then.path]) if then else now.start_line
-
-    return tuple(replace(method, line=line(method)) for method in methods)
+    pairs = ((now, before.get(now.id)) for now in methods)
+    return tuple(with_diff(now, new[now.path], then, old[then.path] if then else b"") for now, then in pairs)
 
 
 def rows_of(inventory: Inventory, methods: Iterable[Method]) -> Rows:

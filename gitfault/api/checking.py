@@ -9,7 +9,7 @@ import numpy as np
 from gitfault.api import notes
 from gitfault.api.changes import at_changed_lines, has_any, rows_of, touched
 from gitfault.api.forecasting import Forecaster
-from gitfault.api.marking import marks_for
+from gitfault.api.marking import is_checked_out, marks_for
 from gitfault.api.opening import Location, Options
 from gitfault.api.project import Project
 from gitfault.git.ranges import Change, changed_paths, read_range, unpushed
@@ -62,6 +62,7 @@ def check_change(project: Project, change: Change, at: str | None = None) -> War
     return replace(
         quiet,
         methods=at_changed_lines(project, change.tip, _rows(forecaster, unread), base, forecaster.forecast.inventory),
+        checked_out=is_checked_out(project, change.tip),
         newly_reviewed=_marked_within(project, change, hidden),
         notes=tuple(notes.on_forecast(project, forecaster.forecast)),
     )

@@ -6,13 +6,13 @@ from typing import Literal, Unpack
 
 import numpy as np
 
-from gitfault.api.opening import Location, Options, each, open_at
+from gitfault.api.opening import Location, Options, each, find_methods, open_at
 from gitfault.api.project import Pending, Project, Source
 from gitfault.history.inventory import Inventory
 from gitfault.history.method import Method
 from gitfault.history.tables import Mask
 from gitfault.review.marks import Mark, Marks, committed_marks, current_marks, edit_marks
-from gitfault.review.targets import find_all, unquoted
+from gitfault.review.targets import unquoted
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,32 +22,40 @@ class MarkedMethod:
     method: Method | None
 
 
-def mark_reviewed(path: Location, targets: Sequence[str], **options: Unpack[Options]) -> list[MarkedMethod]:
-    """Hide methods, classes or files until their code changes. If one target is wrong, nothing is marked."""
-    project, source = open_at(path, None, options)
-    methods = [*project.inventory(source).methods()]
-    chosen = {Mark.of(found): found for target in each(targets) for found in find_all(target, methods, project.repo)}
-    edit_marks(project.repo, lambda marks: marks - Marks(marks).of(chosen.values()) | {*chosen})
+def mark_reviewed(
+    path: Location, targets: Sequence[str], *, at: str | None = None, **options: Unpack[Options]
+) -> list[MarkedMethod]:
+    """Hide methods, classes or files until their code changes. If one target is wrong, nothing is marked.
+
+    With `at`, the code that was read is that commit's. The marks still go into the working tree.
+    """
+    project, source = open_at(path, at, options)
+    inventory = project.inventory(source)
+    chosen = {Mark.of(found): found for target in each(targets) for found in find_methods(target, inventory, project)}
+    # A mark of the code that is checked out must not be lost to one of another branch's.
+    edit_marks(project.repo, lambda marks: marks - Marks(() if at else marks).of(chosen.values()) | {*chosen})
     return [MarkedMethod(mark, "reviewed", method) for mark, method in chosen.items()]
 
 
-def unmark_reviewed(path: Location, targets: Sequence[str], **options: Unpack[Options]) -> list[MarkedMethod]:
+def unmark_reviewed(
+    path: Location, targets: Sequence[str], *, at: str | None = None, **options: Unpack[Options]
+) -> list[MarkedMethod]:
     """Remove the marks of methods, classes or files, and return them. A method that is gone goes by its mark's name."""
-    project, source = open_at(path, None, options)
-    methods, marks = [*project.inventory(source).methods()], Marks(current_marks(project.repo))
+    project, source = open_at(path, at, options)
+    inventory, marks = project.inventory(source), Marks(current_marks(project.repo))
     removed: set[Mark] = set()
     for target in each(targets):
         by_name = {mark for mark in marks.all if mark.target == unquoted(target)}
-        removed |= by_name or marks.of(find_all(target, methods, project.repo))
+        removed |= by_name or marks.of(find_methods(target, inventory, project))
     edit_marks(project.repo, lambda marks: marks - removed)
-    return _states(removed, methods)
+    return _states(removed, inventory)
 
 
-def reviewed(path: Location = ".", **options: Unpack[Options]) -> list[MarkedMethod]:
-    """List the marks, and whether each still holds."""
-    project, source = open_at(path, None, options)
-    marks = current_marks(project.repo)
-    return _states(marks, [*project.inventory(source).methods()]) if marks else []
+def reviewed(path: Location = ".", *, at: str | None = None, **options: Unpack[Options]) -> list[MarkedMethod]:
+    """List the marks, and whether each holds for the working tree, or for the code at `at`."""
+    project, source = open_at(path, at, options)
+    marks = marks_for(project, source, None)
+    return _states(marks, project.inventory(source)) if marks else []
 
 
 def marks_for(project: Project, source: Source, at: str | None) -> set[Mark]:
@@ -55,8 +63,13 @@ def marks_for(project: Project, source: Source, at: str | None) -> set[Mark]:
     repo, commit = project.repo, project.resolve(source).base
     if at is not None:
         return committed_marks(repo, commit)
-    is_checked_out = isinstance(source, Pending) or commit == repo.find_commit("HEAD")
-    return current_marks(repo) | (set() if is_checked_out else committed_marks(repo, commit))
+    return current_marks(repo) | (set() if is_checked_out(project, source) else committed_marks(repo, commit))
+
+
+def is_checked_out(project: Project, source: Source) -> bool:
+    if isinstance(source, Pending):
+        return True
+    return project.resolve(source).base == project.repo.find_commit("HEAD")
 
 
 def covered(inventory: Inventory, marks: set[Mark]) -> Mask:
@@ -69,9 +82,12 @@ def covered(inventory: Inventory, marks: set[Mark]) -> Mask:
     return mask
 
 
-def _states(marks: set[Mark], methods: Sequence[Method]) -> list[MarkedMethod]:
+def _states(marks: set[Mark], inventory: Inventory) -> list[MarkedMethod]:
     index, found = Marks(marks), {mark: MarkedMethod(mark, "gone", None) for mark in sorted(marks)}
-    for method in methods:
+    signatures = {mark.target.rpartition("#")[2] for mark in marks}
+    by_name = np.array([text.partition("#")[0] in signatures for text in inventory.strings], bool)
+    by_id = np.isin(inventory.table["id"], np.array([int(mark.id, 16) for mark in marks], np.uint64))
+    for method in inventory.methods(np.flatnonzero(by_id | by_name[inventory.table["signature"]])):
         for mark in index.of([method]):
             if found[mark].state != "reviewed":
                 found[mark] = MarkedMethod(mark, "reviewed" if mark.digest == method.digest else "changed", method)

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from gitfault.api.candidates import Candidates
+from gitfault.api.candidates import Candidates, Subject
+from gitfault.api.marking import is_checked_out
 from gitfault.api.project import Project
 from gitfault.history.method import Method
 from gitfault.model.forecast import Forecast
@@ -26,6 +27,15 @@ def on_forecast(project: Project, forecast: Forecast) -> Iterator[str]:
         yield f"{skipped:,} Java {'file was' if skipped == 1 else 'files were'} skipped. See: git fault status"
     if project.cache.write_failure:
         yield f"the cache can't be written ({project.cache.write_failure}). Set GITFAULT_CACHE to a folder that can."
+
+
+def on_range(subject: Subject) -> Iterator[str]:
+    if not (subject.is_change and isinstance(subject.source, str)):
+        return
+    if subject.bases == (subject.source,):
+        yield "this range has no commits. For edits that are not committed, use --staged or --since HEAD."
+    elif not subject.project.repo.bare and not is_checked_out(subject.project, subject.source):
+        yield "the range's last commit is not checked out, so the lines may differ from those in your files"
 
 
 def on_paths(pathspecs: Sequence[str], candidates: Candidates) -> Iterator[str]:

@@ -1,6 +1,6 @@
 """What every public function takes, and how it opens a repository."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TypedDict, TypeVar
 
@@ -8,10 +8,13 @@ import numpy as np
 
 from gitfault.api.project import Pending, Project, Source
 from gitfault.errors import InputError
+from gitfault.git.repository import Repository
 from gitfault.history.inventory import Inventory
+from gitfault.history.method import Method
+from gitfault.history.tables import Rows
 from gitfault.java.production import SUFFIX
 from gitfault.progress import Progress
-from gitfault.review.targets import find_one
+from gitfault.review.targets import find_all, find_one
 
 _Item = TypeVar("_Item")
 
@@ -35,15 +38,30 @@ def each(items: Sequence[_Item]) -> Sequence[_Item]:
 
 
 def find_row(target: str, inventory: Inventory, project: Project) -> int:
+    """Return the row of the one method that is meant."""
+    rows, method = _search(find_one, target, inventory, project)
+    return rows[method]
+
+
+def find_methods(target: str, inventory: Inventory, project: Project) -> list[Method]:
+    """Return the method that is meant, or all those of a class or a file."""
+    return _search(find_all, target, inventory, project)[1]
+
+
+def _search(
+    find: Callable[[str, Sequence[Method], Repository], _Item], target: str, inventory: Inventory, project: Project
+) -> tuple[dict[Method, int], _Item]:
     """Try the few methods whose own name, class or file the target mentions. Only a hint needs to see all."""
+
+    def among(rows: Rows) -> tuple[dict[Method, int], _Item]:
+        row_of = dict(zip(inventory.methods(rows), rows.tolist(), strict=True))
+        return row_of, find(target, [*row_of], project.repo)
+
     mentioned = np.array([_last_name(text) in target for text in inventory.strings], bool)
-    rows = np.flatnonzero(sum(mentioned[inventory.table[text]] for text in ("path", "owner", "signature")))
-    methods = [*inventory.methods(rows)]
     try:
-        return int(rows[methods.index(find_one(target, methods, project.repo))])
+        return among(np.flatnonzero(sum(mentioned[inventory.table[text]] for text in ("path", "owner", "signature"))))
     except InputError:
-        methods = [*inventory.methods()]
-        return methods.index(find_one(target, methods, project.repo))
+        return among(np.arange(len(inventory)))
 
 
 def _last_name(text: str) -> str:

@@ -45,7 +45,11 @@ def rank(
     forecast = forecaster.forecast
     candidates = subject.candidates(forecast.inventory, each(paths))
     listing = Listing.of(forecast, candidates.positions)
-    remarks = [*notes.on_forecast(project, forecast), *notes.on_paths(each(paths), candidates)]
+    remarks = [
+        *notes.on_forecast(project, forecast),
+        *notes.on_range(subject),
+        *notes.on_paths(each(paths), candidates),
+    ]
     if coverage:
         listing, on_reports = _by_coverage(listing, [Path(path, report) for report in each(coverage)], subject)
         remarks += on_reports

@@ -11,7 +11,12 @@ from gitfault.review.results import Ranking, Warnings
 
 ListFormat = Literal["table", "json", "csv", "markdown", "sarif", "github", "gitlab"]
 ListFormatOption = Annotated[
-    ListFormat, typer.Option("--format", help="The form of the result. The last three annotate a change's methods.")
+    ListFormat,
+    typer.Option(
+        "--format",
+        metavar="FORMAT",
+        help="table, json, csv or markdown; or sarif, github or gitlab, which annotate a change's methods.",
+    ),
 ]
 ANNOTATIONS = ("sarif", "github", "gitlab")
 

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 At = Annotated[str | None, typer.Option("--at", metavar="REV", help="Work on that commit and its past.")]
 Jobs = Annotated[
-    int | None, typer.Option("--jobs", "-j", min=1, metavar="N", help="Use N processes. The default is one a core.")
+    int | None, typer.Option("--jobs", "-j", min=1, metavar="N", help="Use N processes. The default is one per core.")
 ]
 AllowShallow = Annotated[bool, typer.Option("--allow-shallow", help="Accept a shallow clone, and a worse result.")]
 Output = Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write to FILE, as UTF-8.")]

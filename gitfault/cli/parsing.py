@@ -1,5 +1,6 @@
 """Runs one command through Typer, which parses its options and writes its help."""
 
+import re
 from collections.abc import Callable
 from importlib import import_module
 from typing import Any
@@ -12,6 +13,8 @@ from gitfault.errors import UsageError
 
 _HELP = ["-h", "--help"]
 _AFTER_DASHES = "gitfault.after_dashes"
+# What Typer adds to the help for Python programmers: an argument's type, a number's bounds, and "[required]".
+_HELP_NOISE = re.compile(r" <(?:list\[str\]|str)>|  \[(?:x>=\d+|required)\]|; x>=\d+")
 
 
 def run(name: str, words: list[str]) -> int:
@@ -61,6 +64,13 @@ class _Command(TyperCommand):
         for parameter in self.params:
             parameter.process_value = _converting_on_demand(parameter)  # type: ignore[method-assign, assignment]
         return super().parse_args(ctx, args)
+
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        for kind in ("argument", "option"):
+            records = [p.get_help_record(ctx) for p in self.get_params(ctx) if p.param_type_name == kind]
+            if rows := [tuple(_HELP_NOISE.sub("", text) for text in record) for record in records if record]:
+                with formatter.section(f"{kind.title()}s"):
+                    formatter.write_dl(rows, col_max=24)
 
     def collect_usage_pieces(self, ctx: Any) -> list[str]:
         """Write arguments as git does. Typer puts the required ones in braces, and shows the hidden ones."""

@@ -20,6 +20,9 @@ def reviewed(
     targets: Targets = None,
     undo: Annotated[bool, typer.Option("--undo", help="Remove the targets' marks.")] = False,
     list_marks: Annotated[bool, typer.Option("--list", help="List the marks, and whether each still holds.")] = False,
+    at: Annotated[
+        str | None, typer.Option(metavar="REV", help="The code is that commit's, not the working tree's.")
+    ] = None,
     form: Format = "table",
     output: Output = None,
     jobs: Jobs = None,
@@ -35,9 +38,9 @@ def reviewed(
         raise UsageError("no method is named", hint="Name one as PATH:LINE or Class.method, or pass --list.")
     with working(jobs, allow_shallow) as options:
         if not targets:
-            found, table = gitfault.reviewed(".", **options), marks.listed
+            found, table = gitfault.reviewed(".", at=at, **options), marks.listed
         elif undo:
-            found, table = gitfault.unmark_reviewed(".", rejoined(targets), **options), marks.removed
+            found, table = gitfault.unmark_reviewed(".", rejoined(targets), at=at, **options), marks.removed
         else:
-            found, table = gitfault.mark_reviewed(".", rejoined(targets), **options), marks.added
+            found, table = gitfault.mark_reviewed(".", rejoined(targets), at=at, **options), marks.added
     streams.show(found, form, output, table=table, json=marks.json)

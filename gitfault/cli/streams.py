@@ -1,5 +1,6 @@
 """Where text goes: results to stdout, a pager or a file, and notes to stderr."""
 
+import errno
 import io
 import os
 import sys
@@ -79,13 +80,18 @@ def _write(stream: TextIO, encoded: bytes) -> None:
     except OSError as error:
         # Python would flush the rest once more at exit, and complain.
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
-        # A closed pipe means that the reader, such as `head`, has had enough.
-        if stream is sys.stdout and not isinstance(error, BrokenPipeError):
+        # A closed pipe means that the reader, such as `head`, has had enough. Windows calls that EINVAL.
+        if stream is sys.stdout and error.errno not in (errno.EPIPE, errno.EINVAL):
             raise
 
 
 def _overflows_terminal(text: str) -> bool:
-    return sys.stdout.isatty() and text.count("\n") >= os.get_terminal_size().lines > 0
+    if not sys.stdout.isatty():
+        return False
+    from gitfault.output.terminal import height, size_of
+
+    columns, lines = size_of(sys.stdout)
+    return height(text, columns) >= lines > 0
 
 
 def _page(encoded: bytes) -> bool:
@@ -99,10 +105,11 @@ def _page(encoded: bytes) -> bool:
     if command is None:
         return False
     environment = {"LESS": "FRX", "LV": "-c", **os.environ}  # Git's own defaults
-    with (
-        suppress(BrokenPipeError),
-        subprocess.Popen(command, shell=True, stdin=subprocess.PIPE, env=environment) as pager,
-    ):
+    try:  # Git runs a pager through sh on Windows too, where it puts one on our PATH.
+        pager = subprocess.Popen(["sh", "-c", command], stdin=subprocess.PIPE, env=environment)
+    except FileNotFoundError:
+        return False
+    with suppress(BrokenPipeError), pager:
         # Ctrl-C now belongs to the pager. Leaving before it would garble the terminal.
         signal.signal(signal.SIGINT, signal.SIG_IGN)
         pager.communicate(encoded)

@@ -5,23 +5,24 @@ from collections.abc import Sequence
 
 from gitfault.output import wording
 from gitfault.output.terminal import page
-from gitfault.output.text import percent, printable
+from gitfault.output.text import printable
 from gitfault.review.results import Ranking, Row, Warnings
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&~$!]|(?<=[@#])(?=\w)|:(?=//|\w+:)|(?<=www)\.")
 _SAFE_IN_CODE = re.compile(r"[\w./:$,()\[\]#-][\w./:$,()\[\]# -]*")
-_LEGEND = "Risk is the chance that a fix mends the code within a year."
+_LEGEND = "Risk is the chance that a fix mends the code within a year, and Stmts counts its statements."
 
 
 def ranking(result: Ranking) -> str:
-    columns = {"#": [str(row.rank) for row in result.rows], **_figures(result.rows)}
-    if result.with_coverage:
-        columns["Tested"] = [wording.tested(row) for row in result.rows]
+    columns = {
+        "#": [str(row.rank) for row in result.rows],
+        **wording.figures(result.rows, with_coverage=result.with_coverage),
+    }
     return _section("Where to review first", wording.headline(result), _table(result.rows, columns, result.level))
 
 
 def warnings(result: Warnings) -> str:
-    table = _table(result.methods, _figures(result.methods), "method")
+    table = _table(result.methods, wording.figures(result.methods), "method")
     hidden = wording.hidden_warnings(result)
     return _section(
         "Risky methods", wording.warning_headline(result), [*table, *(["", _text(hidden)] if hidden else [])]
@@ -30,10 +31,6 @@ def warnings(result: Warnings) -> str:
 
 def _section(title: str, summary: str, body: list[str]) -> str:
     return page([f"### {title}", "", f"{_text(summary)}.", *body])
-
-
-def _figures(rows: Sequence[Row]) -> dict[str, list[str]]:
-    return {"Risk": [percent(row.probability) for row in rows], "Statements": [str(row.statements) for row in rows]}
 
 
 def _table(rows: Sequence[Row], figures: dict[str, list[str]], level: str) -> list[str]:

@@ -3,6 +3,7 @@
 import csv
 import io
 from collections.abc import Sequence
+from dataclasses import asdict
 from typing import Any
 
 from gitfault.history.method import Method
@@ -68,7 +69,7 @@ def method_record(method: Method) -> dict[str, Any]:
 
 def record(row: Row) -> dict[str, Any]:
     if isinstance(row, RankedMethod):
-        fields = method_record(row)
+        fields = method_record(row) | ({"diff": asdict(row.diff)} if row.diff else {})
     else:
         fields = {"path": row.path, "class": row.class_name, "name": row.short_name, "methods": row.methods}
         fields |= {"start_line": row.start_line, "end_line": row.end_line, "statements": row.statements}

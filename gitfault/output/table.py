@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
 from gitfault.output import wording
+from gitfault.output.history import SHORT_ID
 from gitfault.output.terminal import GAP, Terminal, cells, page
 from gitfault.output.text import counted, percent, printable
 from gitfault.review.grouping import group_of
@@ -18,9 +19,10 @@ def ranking(result: Ranking, terminal: Terminal) -> str:
     lines = terminal.paragraph(wording.headline(result), "bold")
     if not result.rows:
         return page(lines)
-    figures = {"#": [str(row.rank) for row in result.rows], **_figures(result.rows)}
-    if result.with_coverage:
-        figures["Tested"] = [wording.tested(row) for row in result.rows]
+    figures = {
+        "#": [str(row.rank) for row in result.rows],
+        **wording.figures(result.rows, with_coverage=result.with_coverage),
+    }
     heading, *entries = _entries(result.rows, figures, result.level.title(), terminal)
     lines += ["", *heading]
     group = ""
@@ -36,9 +38,9 @@ def ranking(result: Ranking, terminal: Terminal) -> str:
 def warnings(result: Warnings, terminal: Terminal) -> str:
     lines = terminal.paragraph(wording.warning_headline(result), "bold")
     if result.methods:
-        entries = _entries(result.methods, _figures(result.methods), "Method", terminal)
+        entries = _entries(result.methods, wording.figures(result.methods), "Method", terminal)
         lines += ["", *(line for entry in entries for line in entry), ""]
-        lines += terminal.paragraph("Once you have read one, clear it with: git fault reviewed PATH:LINE", "dim")
+        lines += terminal.paragraph(wording.how_to_clear([result]), "dim")
     if hidden := wording.hidden_warnings(result):
         lines += terminal.paragraph(hidden, "yellow")
     return page(lines)
@@ -60,13 +62,11 @@ def push_warning(pushed: Sequence[Warnings], terminal: Terminal) -> str:
         lines += ["    " + terminal.paint(terminal.place(method.path, method.line), "cyan")]
     if rest := found[_MOST_IN_A_PUSH:]:
         result = rest[0][1]
-        lines += [f"  and {len(rest)} more: git fault check {(result.base or '')[:10]}..{result.commit[:10]}"]
-    lines += terminal.paragraph("Read them again, then clear each with: git fault reviewed PATH:LINE", "dim")
+        lines += [
+            f"  and {len(rest)} more: git fault check {(result.base or '')[:SHORT_ID]}..{result.commit[:SHORT_ID]}"
+        ]
+    lines += terminal.paragraph(wording.how_to_clear(pushed), "dim")
     return page(lines)
-
-
-def _figures(rows: Sequence[Row]) -> dict[str, list[str]]:
-    return {"Risk": [percent(row.probability) for row in rows], "Stmts": [str(row.statements) for row in rows]}
 
 
 def _entries(rows: Sequence[Row], figures: dict[str, list[str]], title: str, terminal: Terminal) -> Iterator[list[str]]:

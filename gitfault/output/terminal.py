@@ -2,7 +2,7 @@
 
 import os
 import posixpath
-import shutil
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -25,9 +25,7 @@ class Terminal:
     def of(cls, stream: TextIO, folder: str) -> "Terminal":
         if not stream.isatty():
             return cls(folder=folder)
-        colour = not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-        size = os.get_terminal_size(stream.fileno())
-        return cls(shutil.get_terminal_size((size.columns or 80, size.lines)).columns, colour, folder)
+        return cls(size_of(stream)[0], _shows_colour(), folder)
 
     def paint(self, text: str, style: str = "") -> str:
         """Return text that is safe to print, in one of Rich's styles."""
@@ -96,6 +94,21 @@ class Column:
     right: bool = False
 
 
+def size_of(terminal: TextIO) -> tuple[int, int]:
+    """Return the columns, and the lines or 0."""
+    try:
+        columns, lines = os.get_terminal_size(terminal.fileno())
+    except OSError:  # Windows takes NUL for a terminal.
+        columns = lines = 0
+    chosen = os.environ.get("COLUMNS", "")
+    return (int(chosen) if chosen.isdecimal() else 0) or columns or 80, lines
+
+
+def height(text: str, columns: int) -> int:
+    """Count the lines that text takes on a terminal, which breaks the long ones."""
+    return sum(max(-(-len(line) // columns), 1) for line in re.sub(r"\x1b\[[\d;]*m", "", text).splitlines())
+
+
 def cells(text: str) -> int:
     """Return how many columns printable text takes."""
     if text.isascii():
@@ -107,6 +120,16 @@ def cells(text: str) -> int:
 
 def page(lines: Iterable[str]) -> str:
     return "".join(f"{line}\n" for line in lines)
+
+
+def _shows_colour() -> bool:
+    if os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb":
+        return False
+    if os.name != "nt":
+        return True
+    from rich.console import detect_legacy_windows
+
+    return not detect_legacy_windows()
 
 
 @lru_cache(maxsize=4096)

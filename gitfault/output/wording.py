@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
 
+from gitfault.output.history import SHORT_ID
 from gitfault.output.text import counted, percent
 from gitfault.review.results import RankedMethod, Ranking, Row, Warnings
 
@@ -49,7 +50,7 @@ def hidden_warnings(warnings: Warnings) -> str | None:
 
 def labels(rows: Sequence[Row]) -> list[str]:
     """Name each row briefly. Overloads in one list get their parameters."""
-    names = [row.short_name for row in rows]
+    names = [*map(_label, rows)]
     uses = Counter(zip(names, (row.path for row in rows), strict=True))
     return [
         name + row.signature.removeprefix(row.name)
@@ -64,8 +65,20 @@ def why(row: Row) -> str:
     return "; ".join([*row.reasons, *([f"untested: {_lines(untested)}"] if untested else [])])
 
 
-def tested(row: Row) -> str:
-    return percent(row.tested.share) if row.tested else "unknown"
+def figures(rows: Sequence[Row], *, with_coverage: bool = False) -> dict[str, list[str]]:
+    """Return the columns of figures, by their titles."""
+    columns = {"Risk": [percent(row.probability) for row in rows], "Stmts": [str(row.statements) for row in rows]}
+    if diffs := [row.diff for row in rows if isinstance(row, RankedMethod) and row.diff]:
+        columns["Diff"] = ["new" if diff.is_new else f"+{diff.added} -{diff.removed}" for diff in diffs]
+    if with_coverage:
+        columns["Tested"] = [percent(row.tested.share) if row.tested else "unknown" for row in rows]
+    return columns
+
+
+def how_to_clear(pushed: Sequence[Warnings]) -> str:
+    tip = pushed[0].commit[:SHORT_ID] if len(pushed) == 1 else "BRANCH"
+    at = "" if all(warnings.checked_out for warnings in pushed) else f" --at {tip}"
+    return f"Once you have read one, clear it with: git fault reviewed{at} PATH:LINE"
 
 
 def finding(method: RankedMethod) -> str:
@@ -73,6 +86,12 @@ def finding(method: RankedMethod) -> str:
     name = f"{method.short_class}.{method.signature}".removeprefix(".")
     risk = f" is {percent(method.probability)} likely to need a fix within a year"
     return ": ".join(filter(None, (name + risk, why(method))))
+
+
+def _label(row: Row) -> str:
+    """A constructor is written as Java refers to it, and not with its class's name twice."""
+    is_constructor = isinstance(row, RankedMethod) and row.class_name.rpartition(".")[2] == row.name
+    return f"{row.short_name.rpartition('.')[0]}::new" if is_constructor else row.short_name
 
 
 def _lines(numbers: Sequence[int]) -> str:

@@ -1,6 +1,7 @@
 """Which methods a change touches, and where."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from gitfault.history.method import Method
 from gitfault.history.moment import Moment
 from gitfault.history.past import Past
 from gitfault.history.tables import Mask, Table
+from gitfault.review.results import Diff, RankedMethod
 
 
 def differing(past: Past, bases: Iterable[Moment]) -> Mask:
@@ -27,13 +29,16 @@ def differing(past: Past, bases: Iterable[Moment]) -> Mask:
     return differs
 
 
-def first_changed_line(method: Method, source: bytes, before: Method, source_before: bytes) -> int:
-    """Compare the method alone, since it may have moved. For a deletion, return the line after it."""
+def with_diff(method: RankedMethod, source: bytes, before: Method | None, source_before: bytes) -> RankedMethod:
+    """Point at the first changed line, or the one after a deletion. The method is compared alone, as it may move."""
+    if before is None:
+        return replace(method, diff=Diff(method.end_line - method.start_line + 1, 0, is_new=True))
     from gitfault.git.diff import edits
 
     old, new = _text(before, source_before), _text(method, source)
     found = edits(old, new, ignore_white_space=True) or edits(old, new)
-    return min(method.start_line + found[0].new_start, method.end_line) if found else method.start_line
+    line = min(method.start_line + found[0].new_start, method.end_line) if found else method.start_line
+    return replace(method, line=line, diff=Diff(sum(edit.added for edit in found), sum(edit.removed for edit in found)))
 
 
 def _spelled(moment: Moment, versions: Table) -> Iterable[tuple[str, str, int]]:

@@ -23,6 +23,15 @@ class Tested:
 
 
 @dataclass(frozen=True, slots=True)
+class Diff:
+    """What a change did to a method, in lines. White space is ignored."""
+
+    added: int
+    removed: int
+    is_new: bool = False
+
+
+@dataclass(frozen=True, slots=True)
 class RankedMethod(Method):
     rank: int
     line: int  # where to look: the first changed line, or else the method's first
@@ -31,6 +40,7 @@ class RankedMethod(Method):
     score: float  # expected faults for the effort of reading
     reasons: tuple[str, ...] = ()
     tested: Tested | None = None  # None: no report says
+    diff: Diff | None = None  # only in the list of a change
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,4 +95,5 @@ class Warnings:
     methods: tuple[RankedMethod, ...] = ()
     newly_reviewed: tuple[Method, ...] = ()  # risky, but hidden by a mark that the base lacks
     strict: bool = False  # the setting fault.strict
+    checked_out: bool = True  # If not, the places are not those of the working tree.
     notes: tuple[str, ...] = ()
