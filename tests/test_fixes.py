@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from gitfault.api.project import Project
 from gitfault.history.fixes import classifier, kin, phrasing, readings, wording
+from gitfault.history.fixes.terms import Vocabulary
 
 FIX = "Fix NPE when the cart is empty"
 
@@ -250,14 +251,33 @@ def test_only_new_commits_are_read_and_the_result_is_that_of_an_empty_cache(shop
 def test_any_message_can_be_weighed(text):
     for read in (phrasing.of_commit, phrasing.of_merge):
         for start in ("", 'Revert "', "Merge branch '", "Merge pull request #1 from a/"):
-            assert isinstance(classifier.shipped().weigh_words(read(start + text)), int)
+            assert classifier.shipped().weigh_words([read(start + text)]).shape == (1,)
+
+
+@given(st.lists(st.lists(st.sampled_from(["Fix", "NPE", "add", "SHOP-1", "when", "qzx", "|", "\n"])).map(" ".join)))
+def test_a_message_weighs_the_same_among_any_others(texts):
+    said, weigh = [phrasing.of_commit(text) for text in texts], classifier.shipped().weigh_words
+
+    assert weigh(said).tolist() == [weigh([one])[0] for one in said]
+
+
+def test_the_terms_of_a_message_are_its_words_their_kinds_and_their_neighbours():
+    vocabulary = Vocabulary(["cart"])
+
+    found = vocabulary.find(["SHOP-1 NPE\n\nCarts"])
+
+    assert {" ".join(vocabulary.spelling(term)) for term in found.terms} == {
+        *("* <id>", "* npe", "* <crash>", "* |", "* cart"),
+        *("s: <id>", "s: npe", "s: <crash>", "^ npe", "^ <crash>"),
+        *("<id> npe", "<id> <crash>", "npe |", "<crash> |", "| cart"),
+    }
 
 
 def test_names_and_ids_do_not_reach_the_classifier():
     one = "SHOP-1 Fix CartService.add()\n\nSigned-off-by: Developer <developer@example.com>"
     other = "TILL-22 Fix TillReader.read()\n"
 
-    assert wording.terms(one) == wording.terms(other)
+    assert wording.words_of(one) == wording.words_of(other)
 
 
 class Graph:

@@ -7,15 +7,13 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from itertools import groupby
+from itertools import chain, groupby
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from fix_labels import Example, read_examples
-from scipy import sparse
-from sklearn.feature_extraction.text import CountVectorizer
-from sklearn.linear_model import LogisticRegression
+from scipy import optimize, sparse, special
 
 from gitfault.api.project import Project
 from gitfault.git.commits import walk
@@ -23,15 +21,17 @@ from gitfault.git.repository import Repository
 from gitfault.history.fixes import classifier, phrasing, wording
 from gitfault.history.fixes.classifier import THRESHOLD, UNIT, Classifier
 from gitfault.history.fixes.shape import Diffs
+from gitfault.history.fixes.terms import UNKNOWN, Vocabulary
 from gitfault.history.tables import Floats, Mask
 
 FEWEST_PROJECTS = 4  # A term that fewer use is somebody's jargon.
 MOST_TERMS = 12_000
-REGULARISATION = 1.0  # scikit-learn's C
+PENALTY = 0.4  # on the squares of the weights
 TEACHER_WEIGHT = 0.7
 SHAPE_SCALE = 0.2  # below 1, so that these weights are shrunk harder than those of words
-# Labels were added where the verdict was in doubt, which leaves doubtful commits with odds too low for the best F.
+# The best F lies at odds below even, and this moves that point to THRESHOLD.
 LEANING = 0.2
+FOLDS = 4
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Data:
 
     examples: list[Example]
     words: Any  # a sparse matrix of examples and terms
-    vocabulary: list[str]
+    terms: list[tuple[str, str]]
     shapes: dict[str, Floats]
 
     @property
@@ -48,22 +48,18 @@ class Data:
         return len(next(iter(self.shapes.values())))
 
 
-def gather(clones: Path, labelled: list[Example], taught: list[Example], caches: Path | None) -> Data:
-    examples = labelled + taught
-    terms = [wording.terms(phrasing.of_commit(example.message).words) for example in examples]
-    users = defaultdict(set)
-    for example, found in zip(examples, terms, strict=True):
-        for term in found:
-            users[term].add(example.project)
-    names = proper_names(clones, examples)
-    vocabulary = sorted(
-        term
-        for term, projects in users.items()
-        if len(projects) >= FEWEST_PROJECTS and names.isdisjoint(term.removeprefix("s:").removeprefix("^").split())
-    )
-    counts = CountVectorizer(analyzer=list, vocabulary=vocabulary, dtype=float).transform(terms)
-    words = sparse.diags([classifier.damping(len(found)) for found in terms]) @ counts
-    return Data(examples, words.tocsr(), vocabulary, shapes_of(clones, labelled, caches))
+def word_matrix(examples: Sequence[Example], names: set[str]) -> tuple[Any, list[tuple[str, str]]]:
+    texts = [phrasing.of_commit(example.message).words for example in examples]
+    vocabulary = Vocabulary(sorted(set(chain.from_iterable(map(wording.words_of, texts))) - names))
+    found = vocabulary.find(texts)
+    terms, columns = np.unique(found.terms, return_inverse=True)
+    _, projects = np.unique([example.project for example in examples], return_inverse=True)
+    users = sparse.csr_array((np.ones(len(columns)), (columns, projects[found.messages])))
+    common = np.flatnonzero(users.count_nonzero(axis=1) >= FEWEST_PROJECTS).tolist()
+    spellings = {column: vocabulary.spelling(terms[column]) for column in common}
+    kept = [column for column in common if UNKNOWN not in spellings[column]]
+    matrix = sparse.csr_array((found.damping[found.messages], (found.messages, columns)))
+    return matrix[:, kept], [spellings[column] for column in kept]
 
 
 def proper_names(clones: Path, examples: Sequence[Example]) -> set[str]:
@@ -82,7 +78,7 @@ def proper_names(clones: Path, examples: Sequence[Example]) -> set[str]:
     names = {word for word in people if len(users[word]) < len(projects) / 4 and len(word) > 2}
     names |= {word for word, count in capitalised.items() if count > plain[word]}
     names |= {wording.stem(word) for name in projects for word in re.findall(r"[a-z]{3,}", name.lower())}
-    return {name for name in names if wording.kind_of(name) == name} - {"bug", "issu", "security", "log", "i"}
+    return names - {*wording.KIND_OF, "bug", "issu", "security", "log", "i"}
 
 
 def shapes_of(clones: Path, examples: Sequence[Example], caches: Path | None) -> dict[str, Floats]:
@@ -91,9 +87,7 @@ def shapes_of(clones: Path, examples: Sequence[Example], caches: Path | None) ->
         if caches:
             os.environ["GITFAULT_CACHE"] = str(caches / name.partition("/")[2])
         commits = [example.commit for example in group]
-        project = Project.open(clones / name, jobs=1)
-        project.mine([project.repo.commit("HEAD")])
-        history = project.mine(commits)
+        history = Project.open(clones / name).mine(commits)
         parts.append(Diffs(history, np.array([history.index[commit] for commit in commits])).features())
     return {feature: np.concatenate([part[feature] for part in parts]) for feature in parts[0]}
 
@@ -104,40 +98,51 @@ def train(data: Data, chosen: Mask) -> Classifier:
     means = shapes[chosen[: data.labelled]].mean(axis=0).round(3)
     is_taught = np.arange(len(data.examples)) >= data.labelled
     centred = np.vstack([(shapes - means) * SHAPE_SCALE, np.zeros((is_taught.sum(), len(means)))])
-    matrix = sparse.hstack([centred, is_taught[:, None], data.words]).tocsr()[chosen]
+    # The teacher's labels get a bias of their own, which is then dropped.
+    others = sparse.csr_array(np.column_stack([centred, is_taught, np.ones(len(centred))])[chosen])
+    words, first_term = data.words[chosen], others.shape[1]
     chances = np.array([example.chance for example in data.examples])[chosen]
     weights = np.where(is_taught, TEACHER_WEIGHT, 1)[chosen]
-    first_term = len(means) + 1
-    _, all_terms = fit(matrix, chances, weights)
-    importance = np.abs(all_terms[first_term:]) * np.sqrt(matrix[:, first_term:].getnnz(axis=0))
+    with_all = fit(sparse.hstack([others, words]), chances, weights)
+    importance = np.abs(with_all[first_term:]) * np.sqrt(words.count_nonzero(axis=0))
     kept = np.sort(np.argsort(-importance, kind="stable")[:MOST_TERMS])
-    bias, fitted = fit(matrix[:, np.r_[:first_term, first_term + kept]], chances, weights)
-    term_weights = np.rint(fitted[first_term:] * UNIT).astype(int).tolist()
-    shape_weights = np.rint(fitted[: len(means)] * SHAPE_SCALE * UNIT).astype(int).tolist()
-    return Classifier(
-        bias=round((bias + LEANING) * UNIT),
-        terms={data.vocabulary[term]: weight for term, weight in zip(kept, term_weights, strict=True) if weight},
-        shape=dict(zip(data.shapes, zip(means.tolist(), shape_weights, strict=True), strict=True)),
-    )
+    fitted = fit(sparse.hstack([others, words[:, kept]]), chances, weights) * UNIT
+    terms: dict[str, dict[str, int]] = {}
+    for term, weight in zip(kept, fitted[first_term:], strict=True):
+        first, second = data.terms[term]
+        terms.setdefault(first, {})[second] = round(weight)
+    shape = {name: (float(means[at]), round(fitted[at] * SHAPE_SCALE)) for at, name in enumerate(data.shapes)}
+    return Classifier(round(fitted[first_term - 1] + LEANING * UNIT), terms, shape)
 
 
-def fit(matrix: Any, chances: Floats, weights: Floats) -> tuple[float, Floats]:
-    """An example stands once as a fix and once as none, each with its share of the weight."""
-    both = np.r_[weights * chances, weights * (1 - chances)]
-    rows = np.flatnonzero(both)
-    model = LogisticRegression(C=REGULARISATION, solver="liblinear", intercept_scaling=10, tol=1e-3)
-    model.fit(matrix[rows % len(chances)], rows < len(chances), sample_weight=both[rows])
-    return float(model.intercept_[0]), model.coef_[0]
+def fit(matrix: Any, chances: Floats, weights: Floats) -> Floats:
+    """Logistic regression on chances, which scikit-learn does not take as labels."""
+    # Columns of like curvature converge in a fraction of the steps.
+    scale = (PENALTY + 0.1 * (weights @ matrix.power(2))) ** -0.5
+
+    def loss(scaled: Floats) -> tuple[float, Floats]:
+        fitted = scaled * scale
+        odds = matrix @ fitted
+        value = weights @ (np.logaddexp(0, odds) - chances * odds) + PENALTY * fitted @ fitted / 2
+        return value, ((weights * (special.expit(odds) - chances)) @ matrix + PENALTY * fitted) * scale
+
+    return optimize.minimize(loss, np.zeros(len(scale)), jac=True, method="L-BFGS-B", tol=1e-6).x * scale
 
 
-def report(data: Data, model: Classifier, tested: Mask) -> None:
-    rows = np.flatnonzero(tested)
-    words = np.array([model.weigh_words(phrasing.of_commit(data.examples[row].message)) for row in rows])
-    said = classifier.chances(words + model.weigh_shapes(data.shapes)[rows]) >= THRESHOLD
+def cross_validate(data: Data, scored: Path) -> None:
+    """Judge the commits of one label file, each with a model that has not seen its project."""
+    _, projects = np.unique([example.project for example in data.examples], return_inverse=True)
+    rows = np.flatnonzero([example.source == scored for example in data.examples])
+    evidence = np.zeros(len(data.examples))
+    for fold in range(FOLDS):
+        model, tested = train(data, projects % FOLDS != fold), rows[projects[rows] % FOLDS == fold]
+        words = model.weigh_words([phrasing.of_commit(data.examples[row].message) for row in tested])
+        evidence[tested] = words + model.weigh_shapes(data.shapes)[tested]
+    said = classifier.chances(evidence[rows]) >= THRESHOLD
     true = np.array([data.examples[row].chance == 1 for row in rows])
     right = (said & true).sum()
     precision, recall, f_score = right / said.sum(), right / true.sum(), 2 * right / (said.sum() + true.sum())
-    print(f"{len(rows)} commits left out: precision {precision:.3f}, recall {recall:.3f}, F {f_score:.3f}")
+    print(f"{len(rows)} commits: precision {precision:.3f}, recall {recall:.3f}, F {f_score:.3f}")
 
 
 def main() -> None:
@@ -147,19 +152,18 @@ def main() -> None:
     parser.add_argument("--teacher", type=Path, nargs="*", default=[], help="the output of fix_teacher.py")
     parser.add_argument("--caches", type=Path, help="a folder that holds each project's cache, as NAME")
     parser.add_argument(
-        "--leave-out", nargs="+", default=[], metavar="OWNER/NAME",
-        help="write nothing, but score these projects' commits in the first label file",
-    )  # fmt: skip
+        "--cross-validate", action="store_true", help="write nothing, but score the first label file across projects"
+    )
     args = parser.parse_args()
     labelled = [example for example in read_examples(args.clones, args.labels) if example.chance != 0.5]
-    data = gather(args.clones, labelled, read_examples(args.clones, args.teacher), args.caches)
-    left_out = np.array([example.project in args.leave_out for example in data.examples])
-    model = train(data, ~left_out)
-    if args.leave_out:
-        report(data, model, left_out & np.array([example.source == args.labels[0] for example in data.examples]))
+    examples = labelled + read_examples(args.clones, args.teacher)
+    words, terms = word_matrix(examples, proper_names(args.clones, examples))
+    data = Data(examples, words, terms, shapes_of(args.clones, labelled, args.caches))
+    if args.cross_validate:
+        cross_validate(data, args.labels[0])
     else:
-        text = json.dumps(asdict(model), indent=0, ensure_ascii=False)
-        Path(classifier.__file__).with_name(classifier.WEIGHTS_FILE).write_text(f"{text}\n", encoding="utf-8")
+        text = json.dumps(asdict(train(data, np.ones(len(examples), bool))), indent=0, ensure_ascii=False)
+        classifier.WEIGHTS_FILE.write_text(f"{text}\n", encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -128,14 +128,14 @@ def past_fixes(project: Project, source: Source, rows: Sequence[int]) -> list[li
 def _report(past: Past, fixes: Sequence[Fix]) -> list[FixReport]:
     szz, reported = Szz(past), past.fixes.report_times()
     ids = past.history.ids
-    texts = messages(past.repo, [ids[fix.commit] for fix in fixes])
+    texts = messages(past.repo, {ids[row] for fix in fixes for row in (fix.commit, fix.witness)})
     inducers = [szz.inducers(fix.commit, texts[ids[fix.commit]].text, int(reported[fix.commit])) for fix in fixes]
     summaries = _summaries(past, [*(fix.commit for fix in fixes), *(commit for found in inducers for commit in found)])
     return [
         FixReport(
             summaries[fix.commit],
             round(fix.confidence, 3),
-            fix.why,
+            past.fixes.why(fix.commit, past.moment, texts[ids[fix.witness]].text),
             None if fix.same_as is None else past.history.ids[fix.same_as],
             tuple(_name(past, version) for version in szz.mended(fix.commit).tolist()),
             tuple(summaries[commit] for commit in found),

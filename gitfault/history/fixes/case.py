@@ -60,12 +60,10 @@ class Case:
     def chances_by_merge(self) -> list[tuple[int, int, float]]:
         """Merge, commit and chance for each fix that is named only in its merge."""
         table, is_fix = self.readings.table, (self.own_chances >= THRESHOLD).tolist()
-        # A likely diff alone must not make "Merge branch 'pr/12'" speak of a fix.
         silent = {
             merge: branch
             for merge, branch in self.branches.items()
-            if table["words"][merge] > (0 if merge in self.readings.telling else 2 * UNIT)
-            and not any(is_fix[one] for one in branch)
+            if table["words"][merge] > 0 and not any(is_fix[one] for one in branch)
         }
         pairs = np.array([(merge, commit) for merge, branch in silent.items() for commit in branch], np.intp)
         merges, commits = pairs.reshape(-1, 2).T

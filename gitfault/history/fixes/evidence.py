@@ -23,7 +23,7 @@ from gitfault.settings import Settings
 class Fix:
     commit: int
     confidence: float
-    why: str
+    witness: int  # the commit whose message decided: itself, its merge or its revert
     same_as: int | None  # the commit of which it is a copy
 
 
@@ -56,7 +56,11 @@ class FixEvidence:
         """The judgement on any known commit, fix or not."""
         judgement = self._judged(moment)
         confidence = float(judgement.confidence[commit])
-        return Fix(commit, confidence, why(self._case, judgement, commit), judgement.same_as.get(commit))
+        return Fix(commit, confidence, judgement.witness.get(commit, commit), judgement.same_as.get(commit))
+
+    def why(self, commit: int, moment: Moment, testimony: str) -> str:
+        """Put a verdict into words. `testimony` is the message of its witness."""
+        return why(self._case, self._judged(moment), commit, testimony)
 
     @property
     def tracker(self) -> Tracker:

@@ -87,8 +87,10 @@ def alike(commits: Rows, marks: Table) -> Iterator[Pair]:
 def opposite(undoing: Rows, commits: Rows, marks: Table) -> Iterator[Pair]:
     """Pair each of `undoing` with those of `commits` that made the very opposite change."""
     makers: dict[int, list[int]] = {}
-    for commit in commits[np.isin(marks[commits], -marks[undoing]) & (marks[commits] != 0)].tolist():
-        makers.setdefault(int(marks[commit]), []).append(commit)
+    wanted = set((-marks[undoing]).tolist()) - {0}
+    for commit, mark in zip(commits.tolist(), marks[commits].tolist(), strict=True):
+        if mark in wanted:
+            makers.setdefault(mark, []).append(commit)
     for revert in undoing.tolist():
         yield from ((revert, commit) for commit in makers.get(-int(marks[revert]), ()))
 

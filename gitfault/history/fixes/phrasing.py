@@ -1,14 +1,14 @@
 """Reads what git, forges and conventions put into a message, and keeps the words that are the commit's own."""
 
 import re
-from dataclasses import dataclass
-from enum import Enum
+from enum import IntEnum
+from typing import NamedTuple
 
 _COMMIT = r"([0-9a-f]{7,64})\b"
 _PICKED = re.compile(rf"\(cherry.picked from commit {_COMMIT}")
 _REVERTED = re.compile(rf"^This reverts commit {_COMMIT}.*(?:\n\s*changes made to .*)?", re.MULTILINE)
 _QUOTING = re.compile(r'(?:\[[^\]\n]{0,40}\] ?|[\w#-]{1,30}: )?(Revert|Reapply)(?:ed|ing)?:? "', re.IGNORECASE)
-_UNDOING = re.compile(r"\b(?:revert|undo|roll(?:ed|ing)? ?back|back(?:ed|ing)? ?out)", re.IGNORECASE)
+_UNDOING = re.compile(r"revert|undo|roll(?:ed|ing)? ?back|back(?:ed|ing)? ?out")
 _CONVENTIONAL = re.compile(
     r"(?:\[[^\]\n]{0,40}\] ?)?(fix|bugfix|feat|feature|docs?|style|refactor|perf|tests?|build|ci|chore)"
     r"(?:\(([^)\n]{0,60})\))?!?: ",
@@ -18,6 +18,7 @@ _UNSHIPPED_SCOPE = re.compile(r"docs?|javadocs?|tests?|ci|build|deps|deps-dev|st
 _SQUASHED = re.compile(r"\([#!]\d+\)\s*$")
 
 _MERGE_TITLE = re.compile(r'Merge(?:d PR \d+:| changes? .*| ")|Pull request #\d+:')
+_BRANCH_SEPARATOR = re.compile(r"[/_]|-(?!\d)")
 _MERGED_BRANCH = re.compile(
     r"Merge(?:d in | pull request #\d+ (?:in \S+ )?from (?:[^/\s]+/)?| (?:remote[- ](?:tracking )?)?branch '?)([^\s']+)"
 )
@@ -27,7 +28,7 @@ _MERGE_APPENDIX = re.compile(
 )
 
 
-class Declared(Enum):
+class Declared(IntEnum):
     """The type of a Conventional Commit."""
 
     NOTHING = 0
@@ -35,13 +36,16 @@ class Declared(Enum):
     OTHER = 2
 
 
-@dataclass(frozen=True, slots=True)
-class Phrasing:
+class Phrasing(NamedTuple):
     words: str
     declared: Declared = Declared.NOTHING
     undoes: bool = False  # It says that it takes something back.
     reverts: tuple[str, ...] = ()  # commit ids, maybe abbreviated
     picked_from: tuple[str, ...] = ()
+
+
+def of_message(message: str, *, is_merge: bool) -> Phrasing:
+    return of_merge(message) if is_merge else of_commit(message)
 
 
 def of_commit(message: str) -> Phrasing:
@@ -54,7 +58,7 @@ def of_commit(message: str) -> Phrasing:
     if _SQUASHED.search(subject):
         # The subjects of a squashed branch tell of mends to the branch itself: "* fix the test".
         body = body.partition("\n* ")[0]
-    undoes = undoes or bool(_UNDOING.search(subject))
+    undoes = undoes or bool(_UNDOING.search(subject.lower()))
     return Phrasing(f"{subject}\n{body}", _declared(subject), undoes, reverts, picked_from)
 
 
@@ -66,7 +70,7 @@ def of_merge(message: str) -> Phrasing:
         return of_commit(f"{subject[title.end() :].strip()}\n{body}")
     if not (branch := _MERGED_BRANCH.match(subject)):
         return of_commit(f"{subject}\n{body}")
-    name = re.sub(r"[/_]|-(?!\d)", " ", branch[1].removeprefix("origin/"))
+    name = _BRANCH_SEPARATOR.sub(" ", branch[1].removeprefix("origin/"))
     return of_commit(f"{body}\n{name}" if body else name)
 
 

@@ -18,10 +18,10 @@ from gitfault.history.fixes.shape import Diffs
 from gitfault.history.fixes.sources import Sources
 from gitfault.history.moment import Moment
 from gitfault.history.scope import Scope
-from gitfault.history.tables import UNCOMMITTED, History, Rows, Table
+from gitfault.history.tables import UNCOMMITTED, History, Mask, Rows, Table
 
 # Raise it with any change to how commits are read. New weights need none.
-READING_VERSION = 2
+READING_VERSION = 3
 
 _KIND = "fixes"
 _RECORD = np.dtype([
@@ -36,11 +36,11 @@ _RECORD = np.dtype([
     ("ground", "<i8"),
     ("authorship", "<i8"),  # its date, subject and methods, all of which a cherry-pick keeps
 ])  # fmt: skip
-_NOTES = ("reverts", "picked_from", "telling", "issues", "brings")
+_NOTES = ("reverts", "picked_from", "issues", "brings")
 
 _MOST_FILES = 25
 _MOST_METHODS = 75
-_WORTH_A_LOOK = -2 * classifier.UNIT  # Hardly any diff lifts weaker words to a fix.
+_SURE_WITHOUT_A_TELLING_WORD = 2 * classifier.UNIT
 _SURE_WITHOUT_JAVA = classifier.UNIT
 _SHIPPED_OTHERWISE = re.compile(r"(?:^|/)src/main/|\.(?:scala|kt|groovy|clj|jsp|jj|g4?|c|cpp)$")
 
@@ -52,7 +52,6 @@ class Readings:
     table: Table
     reverts: dict[int, list[str]]
     picked_from: dict[int, list[str]]
-    telling: dict[int, list[str]]  # words
     issues: dict[int, list[int]]  # positions in the tracker
     brings: dict[int, list[int]]  # for a merge that has something to say, the commits of its branch
 
@@ -78,7 +77,7 @@ def _restore(entry: Entry | None, history: History) -> Readings:
         if entry.values["history"] == _prefix_mark(history, len(stored)):
             table[: len(stored)] = stored
             return Readings(table, *(dict(entry.values[name]) for name in _NOTES))
-    return Readings(table, {}, {}, {}, {}, {})
+    return Readings(table, {}, {}, {}, {})
 
 
 def _prefix_mark(history: History, count: int) -> str:
@@ -93,21 +92,14 @@ class _Reader:
         self._classifier = classifier.shipped()
 
     def read(self, commits: Rows) -> None:
-        history, table = self._history, self._readings.table
         self._read_diffs(commits)
-        texts = messages(self._repo, [history.ids[commit] for commit in commits.tolist()])
-        counts, records = history.commits[commits], table[commits]
-        # Weighing words takes most of the time, and is spared where they could not make a fix.
-        may_fix = (records["ships"] | (counts["other_files"] > counts["changelog"])) & ~records["sweeping"]
-        said = [
-            self._read_message(commit, texts[history.ids[commit]], weigh)
-            for commit, weigh in zip(commits.tolist(), may_fix.tolist(), strict=True)
-        ]
-        words, undoes, matches, authorship = zip(*said, strict=True)
-        table["words"][commits], table["undoes"][commits], table["matches"][commits] = words, undoes, matches
-        table["authorship"][commits] += authorship
+        history = self._history
+        # Only the user's pattern can make a fix of a commit that changes just tests, comments or the change log.
+        matters = self._readings.table["ships"][commits] | _beyond_java(history.commits[commits])
+        matters |= [commit in history.other_parents for commit in commits.tolist()]
+        self._read_messages(commits if self._sources.has_pattern else commits[matters])
         self._look_beyond_java(commits)
-        table["read"][commits] = True
+        self._readings.table["read"][commits] = True
 
     def _read_diffs(self, commits: Rows) -> None:
         table, diffs = self._readings.table, Diffs(self._history, commits)
@@ -118,30 +110,40 @@ class _Reader:
         table["content"][commits], table["ground"][commits] = diffs.content_marks(), diffs.ground_marks()
         table["authorship"][commits] = diffs.place_marks()
 
-    def _read_message(self, commit: int, message: Message, may_fix: bool) -> tuple[int, bool, bool, int]:
-        readings, is_merge = self._readings, commit in self._history.other_parents
-        said = (phrasing.of_merge if is_merge else phrasing.of_commit)(message.text)
-        words = self._classifier.weigh_words(said) if may_fix or is_merge else _WORTH_A_LOOK
-        matches = self._sources.matches_pattern(message.text)
-        if said.reverts:
-            readings.reverts[commit] = list(said.reverts)
-        if said.picked_from:
-            readings.picked_from[commit] = list(said.picked_from)
-        if words > _WORTH_A_LOOK and (telling := wording.telling_words(said.words)):
-            readings.telling[commit] = telling
-        if issues := self._sources.tracker.positions(said.words):
-            readings.issues[commit] = issues
-        if is_merge and (words > _WORTH_A_LOOK or issues or matches):
-            readings.brings[commit] = brought_in(self._history, commit)
-        subject = message.text.partition("\n")[0]
-        return words, said.undoes, matches, message.authored << 16 ^ crc32(subject.encode())
+    def _read_messages(self, commits: Rows) -> None:
+        history, readings, table = self._history, self._readings, self._readings.table
+        rows, merges = commits.tolist(), history.other_parents
+        texts = messages(self._repo, [history.ids[row] for row in rows]).values()
+        said = [phrasing.of_message(one.text, is_merge=row in merges) for row, one in zip(rows, texts, strict=True)]
+        table["words"][commits] = self._classifier.weigh_words(said)
+        table["undoes"][commits] = [one.undoes for one in said]
+        table["authorship"][commits] += np.fromiter(map(_authorship, texts), np.int64)
+        if self._sources.has_pattern:
+            table["matches"][commits] = [self._sources.matches_pattern(message.text) for message in texts]
+        for row, one in zip(rows, said, strict=True):
+            if one.reverts:
+                readings.reverts[row] = list(one.reverts)
+            if one.picked_from:
+                readings.picked_from[row] = list(one.picked_from)
+            if self._sources.exports and (issues := self._sources.tracker.positions(one.words)):
+                readings.issues[row] = issues
+            if row in merges:
+                self._read_merge(row, one.words)
+
+    def _read_merge(self, merge: int, words: str) -> None:
+        readings, record = self._readings, self._readings.table[merge]
+        # A likely diff alone must not make "Merge branch 'pr/12'" speak of a fix.
+        if 0 < record["words"] <= _SURE_WITHOUT_A_TELLING_WORD and not wording.telling_words(words):
+            record["words"] = 0
+        if record["words"] > 0 or record["matches"] or merge in readings.issues:
+            readings.brings[merge] = brought_in(self._history, merge)
 
     def _look_beyond_java(self, commits: Rows) -> None:
         """A fix may lie in Kotlin or a template, but most "fixes" that touch no Java mend the build or the docs."""
         history, readings = self._history, self._readings
         counts, table = history.commits[commits], readings.table
-        claims = (table["words"][commits] > _SURE_WITHOUT_JAVA) | np.isin(commits, list(readings.issues))
-        asked = commits[claims & ~table["ships"][commits] & (counts["other_files"] > counts["changelog"])].tolist()
+        claims = (table["words"][commits] > _SURE_WITHOUT_JAVA) | [row in readings.issues for row in commits.tolist()]
+        asked = commits[claims & ~table["ships"][commits] & _beyond_java(counts)].tolist()
         plain = [commit for commit in asked if len(history.parents(commit)) == 1]
         for commit, changes in (
             first_parent_changes(self._repo, _as_git_commits(history, plain)).items() if plain else ()
@@ -149,6 +151,14 @@ class _Reader:
             paths = [change.path for change in changes if not change.path.endswith(".java")]
             table["ships"][history.index[commit]] = any(map(_is_shipped, paths))
             table["sweeping"][history.index[commit]] |= len(paths) > _MOST_FILES
+
+
+def _beyond_java(counts: Table) -> Mask:
+    return counts["other_files"] > counts["changelog"]
+
+
+def _authorship(message: Message) -> int:
+    return message.authored << 16 ^ crc32(message.text.partition("\n")[0].encode())
 
 
 def _is_shipped(path: str) -> bool:

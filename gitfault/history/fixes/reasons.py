@@ -11,11 +11,13 @@ from gitfault.history.fixes.case import Case
 from gitfault.history.fixes.classifier import THRESHOLD, UNIT
 from gitfault.history.fixes.issues import Issue, named_ids
 from gitfault.history.fixes.judgement import Ground, Judgement
+from gitfault.history.fixes.phrasing import of_message
+from gitfault.history.fixes.wording import telling_words
 
 _RECENT_COMMITS = 500
 
 
-def why(case: Case, judgement: Judgement, commit: int) -> str:
+def why(case: Case, judgement: Judgement, commit: int, testimony: str) -> str:
     is_fix, witness = judgement.confidence[commit] >= THRESHOLD, judgement.witness.get(commit, commit)
     short_id = case.moment.history.ids[witness][:10]
     speaker = "its message" if witness == commit else f"its merge {short_id}"
@@ -33,7 +35,8 @@ def why(case: Case, judgement: Judgement, commit: int) -> str:
         case Ground.NO_CODE:
             return "it is a merge" if commit in case.moment.history.other_parents else "it mends no production code"
         case Ground.MESSAGE:
-            return _by_message(case, commit, witness, speaker) if is_fix else "its message and diff show no fix"
+            said = of_message(testimony, is_merge=witness != commit)
+            return _by_message(case, commit, said.words, speaker) if is_fix else "its message and diff show no fix"
 
 
 def _describe(issue: Issue) -> str:
@@ -42,8 +45,8 @@ def _describe(issue: Issue) -> str:
     return f"{issue.name}, a fixed bug" if issue.says_fix else f"{issue.name}, a bug that was {issue.outcome.value}"
 
 
-def _by_message(case: Case, commit: int, witness: int, speaker: str) -> str:
-    quoted = ", ".join(f'"{word}"' for word in case.readings.telling.get(witness, ()))
+def _by_message(case: Case, commit: int, said: str, speaker: str) -> str:
+    quoted = ", ".join(f'"{word}"' for word in telling_words(said))
     words = f"{speaker} says {quoted}" if quoted else f"{speaker} reads like a fix"
     if case.readings.table["shape"][commit] < UNIT // 2:
         return words

@@ -1,11 +1,13 @@
-"""Reduces a commit message to the terms that the classifier weighs.
+"""Reduces a commit message to the words that the classifier weighs.
 
 Identifiers, ids and addresses become placeholders, and trailers go, so that no project's names are learnt.
 """
 
 import re
 from functools import lru_cache
-from itertools import chain, pairwise
+from itertools import chain
+
+END_OF_SUBJECT = "|"
 
 _SUBJECT_WORDS = 40
 _BODY_WORDS = 40  # Later words made verdicts no better.
@@ -58,43 +60,29 @@ _TOKEN = re.compile(
     r"|[A-Za-z]+(?:'t)?|[\u4e00-\u9fff]",
     re.ASCII,
 )
+_PLAIN_WORD = re.compile(r"([A-Za-z][a-z]*)[.,:]?")
 _LONGEST_CHUNK = 120
-_PREFIXES = frozenset(("<id>", "<url>", "<number>", "<hash>"))
 
 
 def without_trailers(message: str) -> str:
     return _TRAILER.sub("", message.strip()[:_LONGEST_READ])
 
 
-def terms(message: str) -> set[str]:
-    """Words and pairs of them; those of the subject once more after "s:", and the first after "^"."""
-    first_line, _, rest = without_trailers(message).partition("\n")
-    subject, body = _words(first_line, _SUBJECT_WORDS), _words(rest, _BODY_WORDS)
-    words = [*subject, "|", *body]
-    kinds = list(map(_KIND_OF.get, words, words))
-    found = {*words, *kinds}
-    found.update(map("s:".__add__, {*subject, *kinds[: len(subject)]}))
-    found.update(map(" ".join, {*pairwise(words), *pairwise(kinds)}))
-    for word, kind in zip(words, kinds, strict=True):
-        if word not in _PREFIXES and word != "|":
-            return found | {f"^{word}", f"^{kind}"}
-    return found
+def words_of(message: str) -> list[str]:
+    subject, _, body = without_trailers(message).partition("\n")
+    chunks = [*_chunks(subject, _SUBJECT_WORDS), "\n", *_chunks(body, _BODY_WORDS)]
+    return list(chain.from_iterable(map(_words_of_chunk, chunks)))
 
 
 def telling_words(message: str) -> list[str]:
     """Pick the words that tell a reader most plainly of a fault, as the message spells them."""
-    chunks = without_trailers(message).split(None, _SUBJECT_WORDS)[:_SUBJECT_WORDS]
     found: dict[str, str] = {}
-    for chunk in chunks:
+    for chunk in _chunks(without_trailers(message), _SUBJECT_WORDS):
         for word in _words_of_chunk(chunk):
             if word in _TELLING:
                 found.setdefault(word, chunk.strip("\"'`.,:;!?()[]")[:60])
     best = sorted(found, key=_TELLING.__getitem__)[:_MOST_QUOTED]
     return list(dict.fromkeys(spelling for word, spelling in found.items() if word in best))
-
-
-def kind_of(word: str) -> str:
-    return _KIND_OF.get(word, word)
 
 
 def stem(word: str) -> str:
@@ -109,20 +97,24 @@ def stem(word: str) -> str:
     return word
 
 
-def _words(text: str, most: int) -> list[str]:
-    return list(chain.from_iterable(map(_words_of_chunk, text.split(None, most)[:most])))
+def _chunks(text: str, most: int) -> list[str]:
+    return text.split(None, most)[:most]
 
 
 @lru_cache(maxsize=100_000)
 def _words_of_chunk(chunk: str) -> tuple[str, ...]:
+    if chunk == "\n":
+        return (END_OF_SUBJECT,)
+    if plain := _PLAIN_WORD.fullmatch(chunk):  # Most are, and _TOKEN would try all its other forms first.
+        return (stem(plain[1].lower()),)
     tokens = _TOKEN.finditer(chunk[:_LONGEST_CHUNK].replace("\u2019", "'"))
-    return tuple(f"<{token.lastgroup}>" if token.lastgroup else stem(token[0].lower()) for token in tokens)
+    return tuple([f"<{token.lastgroup}>" if token.lastgroup else stem(token[0].lower()) for token in tokens])
 
 
-_KIND_OF = {stem(word): f"<{kind}>" for kind, words in _KINDS.items() for word in words.split()}
+KIND_OF = {stem(word): f"<{kind}>" for kind, words in _KINDS.items() for word in words.split()}
 _TELLING = {"<thrown>": 0, "bug": 2} | {
     word: rank
     for rank, kind in enumerate(("<crash>", "<wrong>", "<fix>", "<fail>", "<right>"))
-    for word in _KIND_OF
-    if _KIND_OF[word] == kind
+    for word in KIND_OF
+    if KIND_OF[word] == kind
 }
