@@ -11,6 +11,8 @@ from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.float64]
 
+_NORMAL_95 = 1.96
+
 
 def rank_order(scores: ArrayLike, sizes: ArrayLike) -> NDArray[np.intp]:
     """Return the reading order of Arisholm's section 3.7: highest score first, and smaller first on ties."""
@@ -54,12 +56,60 @@ def cost_effectiveness(curve: EffortCurve, optimal: EffortCurve, share: float) -
     return curve.gain(share) / best if best > 1e-12 else math.nan
 
 
+@dataclass(frozen=True, slots=True)
+class Spans:
+    """For each unit, the shares of all statements that have been read when its reading starts and when it ends.
+
+    Weighted by the units' faults, the means of `met` and `gain` are those of an `EffortCurve`. Unlike curves, they can
+    be pooled over several lists and weighted anew.
+    """
+
+    start: Floats
+    end: Floats
+
+    @classmethod
+    def of(cls, scores: ArrayLike, sizes: ArrayLike) -> "Spans":
+        """The highest score is read first. Units that tie share one span, as if read in a random order."""
+        _, level = np.unique(-np.asarray(scores, dtype=float), return_inverse=True)
+        read = _running_share(np.bincount(level, weights=np.asarray(sizes, dtype=float)))
+        return cls(read[level], read[level + 1])
+
+    def met(self, share: float) -> Floats:
+        """How much of each unit has been read after `share` of the statements."""
+        return np.clip((share - self.start) / (self.end - self.start), 0, 1)
+
+    def gain(self, share: float) -> Floats:
+        """The area under each unit's `met` up to `share`, less that of chance."""
+        while_read = self.met(share) ** 2 * (self.end - self.start) / 2
+        return while_read + np.maximum(share - self.end, 0) - share**2 / 2
+
+
 def roc_area(scores: ArrayLike, faulty: ArrayLike) -> float:
     """Return the chance that a faulty unit outscores a sound one. A tie counts as half."""
+    shares = sound_below(scores, faulty)
+    return _ratio(shares.sum(), len(shares))
+
+
+def sound_below(scores: ArrayLike, faulty: ArrayLike) -> Floats:
+    """For each faulty unit, the share of the sound ones that it outscores. A tie counts as half."""
     faulty = np.asarray(faulty, dtype=bool)
     _, level = np.unique(np.asarray(scores), return_inverse=True)
-    hits, misses = np.bincount(level, weights=faulty), np.bincount(level, weights=~faulty)
-    return _ratio(np.sum(hits * (np.cumsum(misses) - misses / 2)), hits.sum() * misses.sum())
+    sound = np.bincount(level, weights=~faulty)
+    return (np.cumsum(sound) - sound / 2)[level[faulty]] / (sound.sum() or math.nan)
+
+
+def rate_interval(rate: float, count: int) -> tuple[float, float]:
+    """Return Wilson's 95% interval for a rate that was seen in `count` independent cases."""
+    pull = _NORMAL_95**2 / count
+    middle, reach = rate + pull / 2, math.sqrt(pull * rate * (1 - rate) + pull**2 / 4)
+    return max((middle - reach) / (1 + pull), 0), min((middle + reach) / (1 + pull), 1)
+
+
+def rate_ratio(hits: int, count: int, other_hits: int, other_count: int) -> tuple[float, float, float]:
+    """Return the ratio of two rates, and the ends of Katz's 95% interval. Both need a hit."""
+    ratio = hits / count / (other_hits / other_count)
+    spread = math.exp(_NORMAL_95 * math.sqrt(1 / hits - 1 / count + 1 / other_hits - 1 / other_count))
+    return ratio, ratio / spread, ratio * spread
 
 
 @dataclass(frozen=True, slots=True)
@@ -124,6 +174,10 @@ class CalibrationBin:
     count: int
     predicted: float
     observed: float
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        return rate_interval(self.observed, self.count)
 
 
 # Faults are rare, so bins of equal width would put nearly every unit in the first.

@@ -17,7 +17,10 @@ SECTIONS = {
         "szz": "Find the commits that brought in the fault that a fix mends",
         "log": "List the commits that changed a method, through renames and moves",
     },
-    "Judge the list": {},
+    "Judge the list": {
+        "backtest": "Show how well the list and the hook would have done on this repository's past",
+        "report": "Write the list, a map of the risk and the backtest as one HTML file",
+    },
     "Do research": {
         "dataset": "Write the measures and labels of each release, as CSV or Parquet",
         "study": "Run a paper's experiment on this or several repositories",

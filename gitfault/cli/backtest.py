@@ -1,0 +1,37 @@
+"""`git fault backtest`"""
+
+from typing import Annotated
+
+import typer
+
+import gitfault
+from gitfault.backtesting.schedule import PUSHES, RELEASES
+from gitfault.cli import streams
+from gitfault.cli.options import AllowShallow, At, Format, Jobs, Output, working
+from gitfault.output import backtest as writers
+
+Releases = Annotated[
+    int, typer.Option("--releases", min=1, metavar="N", help="Test at most N releases, of the last N years.")
+]
+Pushes = Annotated[
+    int, typer.Option("--pushes", min=0, metavar="N", help="Replay N commits to test the hook. 0 skips that.")
+]
+
+
+def backtest(
+    releases: Releases = RELEASES,
+    pushes: Pushes = PUSHES,
+    at: At = None,
+    form: Format = "table",
+    output: Output = None,
+    jobs: Jobs = None,
+    allow_shallow: AllowShallow = False,
+) -> None:
+    """Show how well the list and the hook would have done on this repository's past.
+
+    Each past release is ranked as `rank --at` ranks it, and scored against the fixes of the year that followed.
+    """
+    with working(jobs, allow_shallow) as options:
+        result = gitfault.backtest(".", at=at, releases=releases, pushes=pushes, **options)
+    streams.note(*(f"note: {note}" for note in result.notes))
+    streams.show(result, form, output, table=writers.table, json=writers.json)
