@@ -143,7 +143,9 @@ class Recorder:
         origins = np.fromiter(chain.from_iterable(version.origins for version in self._versions), "<i4")
         first_commit = len(self._readings) - len(self._ids)
         times = tables["commits"]["time"][tables["versions"]["commit"] - first_commit]
-        tables["ages"] = _ages(origins, tables["versions"]["clauses"], times, np.array(self._origin_times))
+        tables["ages"] = _ages(
+            origins, tables["versions"]["clauses"], times, np.frombuffer(self._origin_times, np.int64)
+        )
         segment = Segment(self._ids, self._strings.fresh, self._pack_pages(tables["versions"], origins), tables)
         self._start_segment()
         return segment
