@@ -13,5 +13,13 @@ class UsageError(GitfaultError):
     """An option or argument is wrong or ambiguous."""
 
 
+class AmbiguousError(UsageError):
+    """A name fits several things. Each of `choices` can be given in its place."""
+
+    def __init__(self, message: str, choices: list[str], *, hint: str) -> None:
+        super().__init__(message, hint=hint)
+        self.choices = choices
+
+
 class InputError(GitfaultError):
     """The repository, a revision or an input file can't be used."""

@@ -120,6 +120,12 @@ def test_no_failure_shows_a_traceback(capfd, error, code):
     assert "Traceback" not in capfd.readouterr().err
 
 
+def test_a_newline_in_a_path_cannot_forge_a_line_of_an_error(capfd):
+    failures.report(gitfault.InputError("a\n::error::b.java is too large", hint="Delete a\n::error::b.java"))
+
+    assert [line.split()[0] for line in capfd.readouterr().err.splitlines()] == ["error:", "error:", "hint:", "hint:"]
+
+
 @pytest.mark.parametrize("words", [["rank", "--all"], ["rank", "-h"], ["-h"]])
 def test_a_closed_pipe_ends_quietly(shop, words):
     reader, writer = os.pipe()

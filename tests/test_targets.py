@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from gitfault.cli import failures
 from gitfault.cli.options import rejoined
 from gitfault.errors import GitfaultError, InputError, UsageError
 from gitfault.git.repository import Repository
@@ -70,10 +71,11 @@ def test_a_path_is_read_from_the_current_folder(root):
 
 
 @pytest.mark.parametrize(("target", "ids"), [("Cart.add", ["add", "add many"]), ("Till.pay", ["core pay", "web pay"])])
-def test_several_matches_are_listed_so_that_they_can_be_pasted_back(root, target, ids):
+def test_several_matches_are_listed_so_that_they_can_be_pasted_back(capfd, root, target, ids):
     with pytest.raises(UsageError) as refusal:
         find_one(target, METHODS, root)
-    listed = str(refusal.value).splitlines()[1:]
+    assert failures.report(refusal.value) == 2
+    listed = capfd.readouterr().err.splitlines()[1:-1]
 
     assert [find_one(shlex.split(line)[0], METHODS, root).id for line in listed] == ids
     assert [find_one(line, METHODS, root).id for line in listed] == ids

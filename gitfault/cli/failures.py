@@ -1,9 +1,11 @@
 """The one place where an exception becomes a message and an exit code."""
 
 import os
+import shlex
+from collections.abc import Sequence
 
 from gitfault.cli import streams
-from gitfault.errors import GitfaultError, UsageError
+from gitfault.errors import AmbiguousError, GitfaultError, UsageError
 
 WARNINGS = 1
 WRONG_USAGE = 2
@@ -22,6 +24,9 @@ def report(error: BaseException) -> int:
         case KeyboardInterrupt():
             streams.note("Interrupted. Finished work is kept.")
             return INTERRUPTED
+        case AmbiguousError():
+            _tell(f"{error}:", error.hint, error.choices)
+            return WRONG_USAGE
         case GitfaultError():
             _tell(str(error), error.hint)
             return WRONG_USAGE if isinstance(error, UsageError) else UNUSABLE_INPUT
@@ -36,5 +41,10 @@ def report(error: BaseException) -> int:
     return OWN_FAULT
 
 
-def _tell(message: str, hint: str) -> None:
-    streams.note(*f"error: {message}".split("\n"), *f"hint: {hint}".split("\n"))
+def _tell(message: str, hint: str, choices: Sequence[str] = ()) -> None:
+    """Every line gets a label, so that no text from the repository can pass for a line of ours or of a CI service."""
+    streams.note(
+        *(f"error: {line}" for line in message.split("\n")),
+        *(f"  {shlex.quote(choice)}" for choice in choices),
+        *(f"hint: {line}" for line in hint.split("\n")),
+    )

@@ -2,13 +2,12 @@
 
 import os
 import re
-import shlex
 from collections import Counter
 from collections.abc import Callable, Sequence
 from difflib import get_close_matches
 from pathlib import Path
 
-from gitfault.errors import InputError, UsageError
+from gitfault.errors import AmbiguousError, InputError
 from gitfault.git.repository import Repository
 from gitfault.history.method import Method
 
@@ -39,8 +38,8 @@ def find_all(target: str, methods: Sequence[Method], repo: Repository) -> list[M
     """Return all the methods of a class or a file, or else the one that is meant."""
     members = _members(unquoted(target), methods, repo)
     if len({method.path for method in members}) > 1:
-        files = "\n".join(f"  {shlex.quote(_typed_path(path, repo))}" for path in sorted({m.path for m in members}))
-        raise UsageError(f"{target!r} matches several classes:\n{files}", hint="Name one of these files.")
+        files = [_typed_path(path, repo) for path in sorted({method.path for method in members})]
+        raise AmbiguousError(f"{target!r} matches several classes", files, hint="Name one of these files.")
     return members or [find_one(target, methods, repo)]
 
 
@@ -124,14 +123,15 @@ def _typed_path(path: str, repo: Repository) -> str:
     return Path(os.path.relpath(repo.root / path, repo.root / repo.prefix)).as_posix()
 
 
-def _ambiguous(target: str, found: list[Method], methods: Sequence[Method], repo: Repository) -> UsageError:
+def _ambiguous(target: str, found: list[Method], methods: Sequence[Method], repo: Repository) -> AmbiguousError:
     uses = Counter(method.target for method in methods)
     listed = sorted(found, key=lambda method: (method.path, method.start_line))[:_MOST_LISTED]
     # Two modules may have a class of one name.
     targets = [m.target if uses[m.target] == 1 else f"{_typed_path(m.path, repo)}:{m.start_line}" for m in listed]
-    more = [f"  and {len(found) - len(listed)} more"] if len(found) > len(listed) else []
-    lines = [f"{target!r} could mean:", *(f"  {shlex.quote(pasted)}" for pasted in targets), *more]
-    return UsageError("\n".join(lines), hint="Paste one of these in its place.")
+    among = ", among them" if len(found) > len(listed) else ""
+    return AmbiguousError(
+        f"{target!r} matches {len(found)} methods{among}", targets, hint="Paste one of these in its place."
+    )
 
 
 def _missing(target: str, methods: Sequence[Method], repo: Repository) -> InputError:
