@@ -32,7 +32,13 @@ _git-fault() {
 zstyle ':completion:*:*:git:*' user-commands fault:'rank Java methods by expected faults'
 """,
     "fish": """\
-complete -c git-fault -a '(git-fault completion fish -- (commandline -opc)[2..] (commandline -ct | string collect -a))'
+function __git_fault_offers
+    set -l words (commandline -opc)
+    set -l first (math (contains -i -- fault $words) + 1)
+    git-fault completion fish -- $words[$first..] (commandline -ct | string collect -a)
+end
+complete -c git -n __fish_use_subcommand -a fault -d 'Rank Java methods by expected faults'
+complete -c git -n '__fish_seen_subcommand_from fault' -a '(__git_fault_offers)'
 """,
 }
 
@@ -46,7 +52,7 @@ def completion(
     \b
     bash:  git fault completion bash >> ~/.bashrc
     zsh:   git fault completion zsh >> ~/.zshrc
-    fish:  git fault completion fish > ~/.config/fish/completions/git-fault.fish
+    fish:  git fault completion fish > ~/.config/fish/conf.d/git-fault.fish
     """
     streams.emit("".join(f"{word}\n" for word in _offers(typed)) if typed else _SCRIPTS[shell], for_people=False)
 
