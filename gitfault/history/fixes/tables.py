@@ -1,16 +1,14 @@
 """Turns an export, CSV or JSON, into rows with the same field names for every tracker."""
 
-import csv
-import io
 import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
 from typing import Any
 
 from gitfault.errors import InputError
 from gitfault.history.fixes.issues import System
+from gitfault.spreadsheets import Records, find_table, plain
 
 GH_COMMAND = "gh issue list --state all --limit 100000 --json number,labels,state,stateReason,createdAt,closedAt"
 _HOW_TO_EXPORT = f"Export CSV from Jira or Bugzilla with English column names, or save the output of: {GH_COMMAND}"
@@ -28,7 +26,6 @@ _HEADINGS = {
     "resolved": ("resolved", "closedat", "resolutiondate", "cflastresolved", "lastresolved"),
     "changed": ("updated", "updatedat", "changeddate", "changed", "deltats"),
 }
-_MOST_TITLE_ROWS = 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,21 +39,17 @@ def read_table(name: str, content: bytes) -> tuple[System, list[Row]]:
     text = content.decode(json.detect_encoding(content), errors="replace")
     if re.match(r'\s*(\[\s*(?:[{\]]|\Z)|\{\s*["}])', text):
         return System.GITHUB, _json_rows(name, text)
-    # Jira's descriptions hold whole logs.
-    csv.field_size_limit(max(csv.field_size_limit(), len(text)))
-    for delimiter in ",;\t|":
-        records = _records(name, text, delimiter)
-        for _, cells in islice(records, _MOST_TITLE_ROWS):
-            headings = [_plain(cell) for cell in cells]
-            columns = _columns(headings)
-            if "id" in columns and (len(columns) > 1 or headings[columns["id"]] in ("issuekey", "bugid")):
-                system = System.JIRA if headings[columns["id"]].endswith("key") else System.BUGZILLA
-                return system, list(_csv_rows(name, records, cells, columns))
-    raise InputError(f"{name} has no column of issue ids, such as 'Issue key' or 'bug_id'", hint=_HOW_TO_EXPORT)
+    if not (table := find_table(name, text, _is_heading, hint=_HOW_TO_EXPORT)):
+        raise InputError(f"{name} has no column of issue ids, such as 'Issue key' or 'bug_id'", hint=_HOW_TO_EXPORT)
+    cells, records = table
+    columns = _columns(list(map(plain, cells)))
+    system = System.JIRA if plain(cells[columns["id"]]).endswith("key") else System.BUGZILLA
+    return system, list(_csv_rows(name, records, cells, columns))
 
 
-def _plain(heading: str) -> str:
-    return re.sub(r"[\W_]", "", heading.lower())
+def _is_heading(headings: list[str]) -> bool:
+    columns = _columns(headings)
+    return "id" in columns and (len(columns) > 1 or headings[columns["id"]] in ("issuekey", "bugid"))
 
 
 def _columns(headings: list[str]) -> dict[str, int]:
@@ -64,23 +57,11 @@ def _columns(headings: list[str]) -> dict[str, int]:
     return {field: places[0] for field, places in found.items() if places}
 
 
-def _records(name: str, text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
-    try:
-        for cells in reader:
-            if any(cell.strip() for cell in cells):
-                yield reader.line_num, cells
-    except csv.Error as error:
-        raise InputError(f"{name}, line {reader.line_num}: {error}", hint=_HOW_TO_EXPORT) from error
-
-
-def _csv_rows(
-    name: str, records: Iterator[tuple[int, list[str]]], header: list[str], columns: dict[str, int]
-) -> Iterator[Row]:
+def _csv_rows(name: str, records: Records, header: list[str], columns: dict[str, int]) -> Iterator[Row]:
     for line, cells in records:
-        if _plain("".join(cells[columns["id"] :][:1])) == _plain(header[columns["id"]]):
+        if plain("".join(cells[columns["id"] :][:1])) == plain(header[columns["id"]]):
             # Jira exports 1,000 issues at a time, each part with its own columns, and people join the parts.
-            header, columns = cells, columns | _columns([_plain(cell) for cell in cells])
+            header, columns = cells, columns | _columns([plain(cell) for cell in cells])
         elif any(cell.strip() for cell in cells[len(header) :]):
             raise InputError(
                 f"{name}, line {line}: {len(cells)} cells stand under {len(header)} headings",
@@ -108,7 +89,7 @@ def _json_row(name: str, place: str, entry: Any) -> Row:
     if not isinstance(entry, dict) or "number" not in entry:
         raise InputError(f"{name}, {place}: the field 'number' is missing", hint=f"Save it again with: {GH_COMMAND}")
     values = [value for key, value in entry.items() if key != "id"]  # GitHub's own key, which no commit names
-    columns = _columns([_plain(key) for key in entry if key != "id"])
+    columns = _columns([plain(key) for key in entry if key != "id"])
     return Row(place, {field: _json_text(values[column]) for field, column in columns.items()})
 
 
