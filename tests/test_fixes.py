@@ -10,6 +10,8 @@ from hypothesis import strategies as st
 from gitfault.api.project import Project
 from gitfault.history.fixes import classifier, kin, phrasing, readings, wording
 from gitfault.history.fixes.terms import Vocabulary
+from gitfault.history.moment import Moment
+from gitfault.history.tables import NONE
 
 FIX = "Fix NPE when the cart is empty"
 
@@ -282,7 +284,9 @@ def test_names_and_ids_do_not_reach_the_classifier():
 
 class Graph:
     def __init__(self, parents):
-        self.parents = parents.__getitem__
+        self.parents, self.ids = parents.__getitem__, parents
+        self.first_parents = [own[0] if own else NONE for own in parents]
+        self.other_parents = {commit: own[1:] for commit, own in enumerate(parents) if own[1:]}
 
     def ancestors(self, commit):
         return {commit}.union(*map(self.ancestors, self.parents(commit)))
@@ -295,4 +299,6 @@ def test_a_merge_brings_in_what_its_first_parent_lacks(choices):
     for commit in range(1, len(choices) + 1):
         expected = graph.ancestors(commit) - graph.ancestors(graph.parents(commit)[0]) - {commit}
         assert sorted(kin.brought_in(graph, commit)) == sorted(expected)
-        assert {one for one in range(commit + 1) if kin.is_ancestor(graph, one, commit)} == graph.ancestors(commit)
+    moment, known = Moment.of(graph, len(choices)), graph.ancestors(len(choices))
+    for commit in known:
+        assert {one for one in known if kin.is_ancestor(moment, one, commit)} == graph.ancestors(commit)

@@ -1,13 +1,13 @@
 """Shows what the miner and the model really use: the fixes, their causes, and the history of a method."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
 
 import numpy as np
 
 from gitfault.api.project import Project, Source
-from gitfault.git.commits import messages
+from gitfault.git.commits import Message, messages
 from gitfault.history.faults import Mends
 from gitfault.history.fixes import THRESHOLD, Fix
 from gitfault.history.inventory import class_of
@@ -95,7 +95,7 @@ def method_log(project: Project, source: Source, row: int, *, with_layout: bool 
     """The history of a row of `project.inventory(source)`, newest first."""
     past = project.past(source)
     events = life_of(past, int(past.methods(past.moment)[row]), with_layout=with_layout)
-    summaries = _summaries(past, [event.commit for event in events])
+    summaries = _summaries(past, _messages(past, [event.commit for event in events]))
     likelihoods = past.fixes.likelihoods(past.moment)
     return [
         LogEntry(
@@ -115,7 +115,7 @@ def past_fixes(project: Project, source: Source, rows: Sequence[int]) -> list[li
     is_fix = past.fixes.likelihoods(past.moment)[mends.commits] >= THRESHOLD
     methods = past.history.versions["method"][past.methods(past.moment)[np.asarray(rows, np.intp)]]
     chosen = is_fix & np.isin(mends.methods, methods)
-    summaries = _summaries(past, mends.commits[chosen].tolist())
+    summaries = _summaries(past, _messages(past, mends.commits[chosen].tolist()))
     fixes: dict[int, list[CommitSummary]] = {}
     for method, commit in zip(mends.methods[chosen].tolist(), mends.commits[chosen].tolist(), strict=True):
         fixes.setdefault(method, []).append(summaries[commit])
@@ -127,31 +127,33 @@ def past_fixes(project: Project, source: Source, rows: Sequence[int]) -> list[li
 
 def _report(past: Past, fixes: Sequence[Fix]) -> list[FixReport]:
     szz, reported = Szz(past), past.fixes.report_times()
-    ids = past.history.ids
-    texts = messages(past.repo, {ids[row] for fix in fixes for row in (fix.commit, fix.witness)})
-    inducers = [szz.inducers(fix.commit, texts[ids[fix.commit]].text, int(reported[fix.commit])) for fix in fixes]
-    summaries = _summaries(past, [*(fix.commit for fix in fixes), *(commit for found in inducers for commit in found)])
+    texts = _messages(past, [row for fix in fixes for row in (fix.commit, fix.witness)])
+    inducers = [szz.inducers(fix.commit, texts[fix.commit].text, int(reported[fix.commit])) for fix in fixes]
+    texts |= _messages(past, [commit for found in inducers for commit in found if commit not in texts])
+    summaries = _summaries(past, texts)
     return [
         FixReport(
             summaries[fix.commit],
             round(fix.confidence, 3),
-            past.fixes.why(fix.commit, past.moment, texts[ids[fix.witness]].text),
+            past.fixes.why(fix.commit, past.moment, texts[fix.witness].text),
             None if fix.same_as is None else past.history.ids[fix.same_as],
-            tuple(_name(past, version) for version in szz.mended(fix.commit).tolist()),
+            tuple(_name(past, version) for version in szz.mended(fix.commit)),
             tuple(summaries[commit] for commit in found),
         )
         for fix, found in zip(fixes, inducers, strict=True)
     ]
 
 
-def _summaries(past: Past, commits: Sequence[int]) -> dict[int, CommitSummary]:
-    ids, times = past.history.ids, past.moment.times
-    texts = messages(past.repo, {ids[commit] for commit in commits})
+def _messages(past: Past, commits: Iterable[int]) -> dict[int, Message]:
+    rows = {past.history.ids[commit]: commit for commit in commits}
+    return {rows[commit]: message for commit, message in messages(past.repo, rows).items()}
+
+
+def _summaries(past: Past, texts: Mapping[int, Message]) -> dict[int, CommitSummary]:
+    times = past.moment.times
     return {
-        commit: CommitSummary(
-            ids[commit], datetime.fromtimestamp(times[commit], UTC).date(), texts[ids[commit]].subject
-        )
-        for commit in commits
+        commit: CommitSummary(message.commit, datetime.fromtimestamp(times.item(commit), UTC).date(), message.subject)
+        for commit, message in texts.items()
     }
 
 

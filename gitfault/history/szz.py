@@ -6,19 +6,26 @@ is to choose among the commits that wrote the clauses which the fix touched.
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 
+from gitfault.git.commits import messages
+from gitfault.history.fixes import kin, named_ids
 from gitfault.history.past import Past
-from gitfault.history.tables import NONE, Blame, Rows, Table
+from gitfault.history.tables import NONE, Blame, Table
 
 # A candidate's vote is its share of the removed clauses, its share of those around insertions, and being the newest.
 _REMOVED_VOTES, _AROUND_VOTES, _NEWEST_VOTES = 2, 1, 1
 _SWEEPING_FILES = 150  # An import or a mechanical change is seldom where a fault was written.
-_ACCUSATION = re.compile(
-    r"\b(?:reverts?|fixes:|regress\w*|introduced|caused|broke\w*)\W+(?:\w+\W+){0,3}?([0-9a-f]{7,64})\b", re.IGNORECASE
-)
+_MOST_SEARCHED = 100  # earlier changes of a fix's files, for the issue that it accuses
+
+_ACCUSING = r"\b(?:regress\w*|introduced|caused|broke\w*)"
+_ACCUSED_COMMIT = re.compile(rf"(?:{_ACCUSING}|\breverts?|\bfixes:)\W+(?:\w+\W+){{0,3}}?([0-9a-f]{{7,64}})\b")
+_ACCUSED_ISSUE = re.compile(rf"{_ACCUSING} (?:by|in|from|with|since|after) (?:\w+ ){{0,3}}?\S*\d", re.IGNORECASE)
+_HINTS = ("regress", "introduced", "caused", "broke", "revert", "fixes:")  # Far quicker to seek than the patterns.
 
 
 class Szz:
@@ -26,24 +33,36 @@ class Szz:
         self._past = past
         self._history = past.history
 
-    def mended(self, commit: int) -> Rows:
+    def mended(self, commit: int) -> list[int]:
         """The versions of the methods whose old clauses a commit changed or added to."""
-        rows = np.unique(self._blames(commit)["version"])
-        return rows[self._history.versions["signature"][rows] > 0]
+        signatures = self._history.versions["signature"]
+        return [row for row in dict.fromkeys(self._blames(commit)["version"].tolist()) if signatures[row]]
 
     def inducers(self, commit: int, message: str = "", reported: int = 0) -> list[int]:
         """The commits that the message accuses, or else the likeliest one. None is later than `reported`."""
-        if accused := tuple(named.lower() for named in _ACCUSATION.findall(message)):
-            earlier = self._earlier_changes(commit, "file", reported)
-            if named := [change for change in earlier if self._history.ids[change].startswith(accused)]:
-                return named
+        if accused := self._accused(commit, message, reported):
+            return accused
         votes = self._votes(commit, reported)
         if not votes:  # The fix only added methods, which the class lacked when it was last worked on.
-            return self._earlier_changes(commit, "file", reported)[:1]
+            return list(islice(self._earlier_changes(commit, "file", reported), 1))
         culprit = max(votes, key=lambda writer: (not self._is_sweeping(writer), votes[writer], *self._age(writer)))
         if self._is_sweeping(culprit):  # The lines say nothing. Whoever last changed the method is the better guess.
-            return self._earlier_changes(commit, "method", reported)[:1] or [culprit]
+            return [next(self._earlier_changes(commit, "method", reported), culprit)]
         return [culprit]
+
+    def _accused(self, commit: int, message: str, reported: int) -> list[int]:
+        """Only a commit that changed the same files is believed: messages mention others for many reasons."""
+        lower, ids = message.lower(), self._history.ids
+        if not any(hint in lower for hint in _HINTS):
+            return []
+        prefixes = tuple(_ACCUSED_COMMIT.findall(lower))
+        if prefixes and (named := list(self._earlier_changes(commit, "file", reported, prefixes))):
+            return named
+        if issues := {issue for found in _ACCUSED_ISSUE.findall(message) for issue in named_ids(found)}:
+            changes = list(islice(self._earlier_changes(commit, "file", reported), _MOST_SEARCHED))
+            texts = messages(self._past.repo, [ids[change] for change in changes])
+            return [change for change in changes if issues.intersection(named_ids(texts[ids[change]].subject))][:1]
+        return []
 
     def _votes(self, commit: int, reported: int) -> dict[int, float]:
         removed: dict[int, int] = defaultdict(int)
@@ -64,7 +83,7 @@ class Szz:
         """Go back through the clauses that this one replaced, while its writer can't be the culprit."""
         origins, past = self._history.table("origins"), self._past
         while True:
-            commit, earlier = origins[origin].tolist()
+            commit, earlier = origins.item(origin)
             too_late = 0 < reported < past.moment.times[commit]
             if earlier == NONE:
                 return None if too_late or self._history.commits["boundary"][commit] else commit
@@ -72,34 +91,44 @@ class Szz:
                 return commit
             origin = earlier
 
-    def _earlier_changes(self, commit: int, level: str, reported: int) -> list[int]:
-        """The commits that changed the same methods or files before this one, newest first."""
-        versions, moment, changes = self._history.versions, self._past.moment, self._past.changes
-        touched = self.mended(commit) if level == "method" else self._versions(commit)
-        commits = np.unique(versions["commit"][changes[np.isin(versions[level][changes], versions[level][touched])]])
-        latest = min(reported or moment.times[commit], moment.times[commit])
-        before = (moment.entered[commits] <= moment.entered[commit]) & (moment.times[commits] <= latest)
-        return sorted(set(commits[before].tolist()) - {commit}, key=self._age, reverse=True)
+    def _earlier_changes(
+        self, commit: int, level: str, reported: int, prefixes: tuple[str, ...] = ("",)
+    ) -> Iterator[int]:
+        """The ancestors that changed the same methods or files as this commit, newest first."""
+        versions, moment, changes = self._history.versions, self._past.moment, self._changes
+        touched = self.mended(commit) if level == "method" else slice(*self._first_version[commit : commit + 2])
+        is_touched = np.zeros(len(versions), bool)
+        is_touched[versions[level][touched]] = True
+        commits = changes["commit"][is_touched[changes[level]]]
+        commits = commits[(commits < commit) & (moment.times[commits] <= (reported or moment.time))]
+        for change in sorted(set(commits.tolist()), key=self._age, reverse=True):
+            if self._history.ids[change].startswith(prefixes) and kin.is_ancestor(moment, change, commit):
+                yield change
 
     def _age(self, commit: int) -> tuple[int, int, str]:
         moment = self._past.moment
-        return int(moment.times[commit]), int(moment.entered[commit]), self._history.ids[commit]
+        return moment.times.item(commit), moment.entered.item(commit), self._history.ids[commit]
 
     def _is_sweeping(self, commit: int) -> bool:
-        return bool(self._history.commits["production_files"][commit] > _SWEEPING_FILES)
-
-    def _versions(self, commit: int) -> Rows:
-        return np.arange(*self._first_version[commit : commit + 2])
+        return commit in self._sweeping
 
     def _blames(self, commit: int) -> Table:
-        start, end = self._first_blame[commit : commit + 2]
-        return self._history.table("blames")[start:end]
+        return self._history.table("blames")[self._first_blame[commit] : self._first_blame[commit + 1]]
 
     @cached_property
-    def _first_version(self) -> Rows:
+    def _sweeping(self) -> set[int]:
+        return set(np.flatnonzero(self._history.commits["production_files"] > _SWEEPING_FILES).tolist())
+
+    @cached_property
+    def _changes(self) -> dict[str, Table]:
+        versions, rows = self._history.versions, self._past.changes
+        return {column: versions[column][rows].astype(np.intp) for column in ("commit", "method", "file")}
+
+    @cached_property
+    def _first_version(self) -> Table:
         """A commit's rows lie together, in the order of the commits."""
         return np.searchsorted(self._history.versions["commit"], np.arange(len(self._history.ids) + 1))
 
     @cached_property
-    def _first_blame(self) -> Rows:
+    def _first_blame(self) -> Table:
         return np.searchsorted(self._history.table("blames")["version"], self._first_version)

@@ -107,7 +107,7 @@ class Case:
         entered = self.moment.entered
         if entered[commit] != entered[revert]:
             return bool(entered[commit] < entered[revert])
-        return kin.is_ancestor(self.moment.history, commit, revert)
+        return kin.is_ancestor(self.moment, commit, revert)
 
     @cached_property
     def _commits(self) -> kin.Commits:

@@ -41,13 +41,20 @@ def brought_in(history: History, merge: int) -> list[int]:
     return found if len(found) <= _LONGEST_BRANCH else []
 
 
-def is_ancestor(history: History, earlier: int, later: int) -> bool:
+def is_ancestor(moment: Moment, earlier: int, later: int) -> bool:
+    """Walk only as far as the mainline, where `entered` has the answer. The moment must know both commits."""
     pending, seen = [later], {later}
-    while pending and earlier not in seen:
-        parents = [parent for parent in history.parents(pending.pop()) if parent >= earlier and parent not in seen]
+    while pending:
+        commit = pending.pop()
+        position = moment.entered[commit]
+        if position < moment.entered[earlier]:
+            continue
+        if commit in (earlier, moment.mainline[position]):
+            return True
+        parents = [parent for parent in moment.history.parents(commit) if parent >= earlier and parent not in seen]
         seen.update(parents)
         pending += parents
-    return earlier in seen
+    return False
 
 
 class Commits:
