@@ -104,11 +104,12 @@ def _read(node: Node, text: bytes, owner: str) -> Method | None:
     lines = clauses.cut(code, starts)
 
     types, logic = _parameter_types(node), len(find("logic", ()))
+    has_varargs = bool(types) and types[-1].endswith("...") and b"..." in header
     remarks = [text[comment.start_byte - origin : comment.end_byte - origin] for comment in comments]
     modifiers = header[: name.start_byte - origin].split()
     measures = (
         len(simple) + len(controls) + 1,
-        len(find("variable", ())),
+        len(find("variable", ())) - has_varargs,  # The grammar declares them as it does a variable.
         len(types),
         text.count(b"\n") + 1,
         len(remarks) + b"".join(remarks).count(b"\n"),

@@ -13,7 +13,7 @@ from gitfault.java import clauses
 from gitfault.java.measures import MEASURES
 from gitfault.java.methods import Method, digest_of, is_self_contained, read_method
 from gitfault.java.production import is_marked_generated
-from gitfault.java.syntax import JAVA, METHODS, TYPES, parse, repair, text_of
+from gitfault.java.syntax import JAVA, METHODS, TYPES, UnreadableError, parse, repair, text_of
 
 Key = tuple[str, str]  # a method's owner and signature
 REST: Key = ("", "")  # fields, initialisers and declarations: all code outside the methods
@@ -34,10 +34,6 @@ _LOOSE_PARTS = QueryCursor(
         """,
     )
 )
-
-
-class UnreadableError(Exception):
-    """The bytes are not Java as git stores it."""
 
 
 class Placed(NamedTuple):
@@ -129,7 +125,10 @@ def _read_changed(source: bytes, known: list[Piece]) -> list[Piece] | None:
         position += len(text)
         misses = 0
     hollowed = bytes(hollow) + source[position:]
-    root = parse(hollowed)
+    try:
+        root = parse(hollowed)
+    except UnreadableError:
+        return None
     if root.has_error:
         return None
     pieces = _Splitter(hollowed, runs).split(root)

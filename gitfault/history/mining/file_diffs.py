@@ -7,7 +7,8 @@ from typing import NamedTuple
 from gitfault.git.objects import Absent, BlobReader
 from gitfault.history.mining.comparison import Comparison, compare
 from gitfault.java.methods import Method
-from gitfault.java.outline import Key, Outline, UnreadableError, read_outline
+from gitfault.java.outline import Key, Outline, read_outline
+from gitfault.java.syntax import UnreadableError
 
 _REMEMBERED_SOURCE_BYTES = 24_000_000  # An outline takes about five times its source.
 
