@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
+from scipy import stats
 
 from gitfault import scores
 
@@ -77,3 +78,28 @@ def test_calibration_table_leaves_out_empty_bins():
     table = scores.calibration_table([0.1, 0.3, 1.0], [0, 1, 1], edges=(0, 0.5, 0.75, 1))
 
     assert table == [scores.CalibrationBin(0, 0.5, 2, 0.2, 0.5), scores.CalibrationBin(0.75, 1, 1, 1.0, 1.0)]
+
+
+@given(st.lists(st.tuples(st.integers(1, 50), st.integers(0, 3)), min_size=1, max_size=30), st.floats(0.01, 1))
+def test_spans_average_to_the_effort_curve(units, share):
+    sizes, faults = zip(*units, (1, 1), strict=True)
+    curve, spans = scores.effort_curve(sizes, faults), scores.Spans.of(-np.arange(len(sizes)), sizes)
+
+    assert np.average(spans.met(share), weights=faults) == pytest.approx(curve.found_at(share), abs=1e-9)
+    assert np.average(spans.gain(share), weights=faults) == pytest.approx(curve.gain(share), abs=1e-9)
+
+
+def test_units_that_tie_are_read_as_if_by_chance():
+    assert scores.Spans.of([9, 1, 1], [2, 1, 7]).met(0.6) == pytest.approx([1, 0.5, 0.5])
+
+
+def test_intervals_agree_with_scipy():
+    wilson, katz = (
+        stats.binomtest(3, 40).proportion_ci(method="wilson"),
+        stats.contingency.relative_risk(9, 30, 12, 170),
+    )
+
+    assert scores.rate_interval(3 / 40, 40) == pytest.approx(wilson, abs=1e-4)
+    assert scores.rate_ratio(9, 30, 12, 170) == pytest.approx(
+        (katz.relative_risk, *katz.confidence_interval()), abs=1e-3
+    )

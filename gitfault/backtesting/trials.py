@@ -12,7 +12,7 @@ from gitfault.history.moment import Moment
 from gitfault.history.tables import NONE, Floats, Table
 from gitfault.measures.snapshot import Snapshot
 
-_COLUMNS = np.dtype(
+COLUMNS = np.dtype(
     [("id", "<u8"), ("statements", "<i4"), *((name, "<f8") for name in ("expected", "probability", *map(str, Rule)))]
 )
 
@@ -26,7 +26,7 @@ class PastRanking:
 
     @classmethod
     def of(cls, snapshot: Snapshot, estimate: tuple[Floats, Floats, Floats], prior_saw_project: bool) -> "PastRanking":
-        methods = np.zeros(len(snapshot), _COLUMNS)
+        methods = np.zeros(len(snapshot), COLUMNS)
         methods["id"], methods["statements"] = snapshot.versions["id"], snapshot.statements
         methods["expected"], methods["probability"], scores = estimate
         for rule, column in simple_scores(snapshot).items():
@@ -40,7 +40,7 @@ class PastRanking:
 
     @classmethod
     def unpack(cls, entry: Entry) -> "PastRanking":
-        return cls(np.frombuffer(entry.buffers[0], _COLUMNS), entry.values)
+        return cls(np.frombuffer(entry.buffers[0], COLUMNS), entry.values)
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,6 +8,7 @@ const LAYOUT = {
   dragmode: false,
 };
 const CONFIG = { displayModeBar: false, responsive: true };
+const FEWEST_IN_A_BAND = 20; // The interval of fewer methods would dwarf the rest of the chart.
 const HEAT_DOUBLINGS = 2; // The colours run from a quarter of the project's average to four times it.
 const HEAT = [[0, "#e8eef4"], [0.4, "#f7f1e1"], [0.6, "#f8cf9a"], [0.8, "#e5764a"], [1, "#a01c1c"]];
 
@@ -43,7 +44,7 @@ function mapTiles() {
   return tiles;
 }
 
-/** Count the leading parts, such as org.example, that most of these packages have in common and a label can spare. */
+/** Count the leading parts, such as org.example, that these packages have in common and a label can spare. */
 function sharedParts(names) {
   const [first, ...others] = names.map((name) => name.split("."));
   const differing = first.findIndex((part, index) => others.some((parts) => parts[index] !== part));
@@ -58,7 +59,8 @@ function drawTreemap(tiles, area) {
     type: "treemap",
     ids: tiles.map((tile) => tile.id),
     parents: tiles.map((tile) => tile.parent?.id ?? ""),
-    labels: tiles.map((tile) => asLabel(tile.label)),
+    // A label that does not fit is hidden, so a package's is broken at its dots.
+    labels: tiles.map((tile) => asLabel(tile.label).replaceAll(".", parents.has(tile) ? "." : ".<br>")),
     values: tiles.map((tile) => (parents.has(tile) ? 0 : tile[area])),
     text: tiles.map(share),
     hovertext: tiles.map(
@@ -81,7 +83,7 @@ function drawTreemap(tiles, area) {
       colorbar: { tickvals: [-2, -1, 0, 1, 2], ticktext: ["¼×", "½×", "average", "2×", "4×"], thickness: 10, outlinewidth: 0, len: 0.6 },
     },
   };
-  const layout = { ...LAYOUT, margin: { l: 0, r: 0, t: 24, b: 0 }, uniformtext: { minsize: 11, mode: "hide" } };
+  const layout = { ...LAYOUT, margin: { l: 0, r: 0, t: 24, b: 0 }, uniformtext: { minsize: 10, mode: "hide" } };
   return Plotly.react("treemap", [trace], layout, CONFIG);
 }
 
@@ -98,7 +100,7 @@ function drawCurves({ shares, curves }) {
   }));
   const layout = {
     ...LAYOUT,
-    xaxis: shareAxis("Statements read", { range: [0, 1], hoverformat: ".1%" }),
+    xaxis: shareAxis("Statements read", { range: [0, 1.02], hoverformat: ".1%" }),
     yaxis: shareAxis("Faults found", { range: [0, 1.02] }),
     legend: { x: 0.98, y: 0.04, xanchor: "right", yanchor: "bottom" },
     hovermode: "x unified",
@@ -112,7 +114,8 @@ function markBudget(share) {
   return Plotly.relayout("curves", { shapes: [shade], annotations: [label] });
 }
 
-function drawCalibration(bands) {
+function drawCalibration(allBands) {
+  const bands = allBands.filter(([, count], index) => count >= FEWEST_IN_A_BAND || !index);
   const x = bands.map(([band, count]) => `${band}<br>${number(count)}`);
   const expected = { name: "Expected", type: "bar", x, y: bands.map((band) => band[2]), marker: { color: "#c5ccd6" } };
   const observed = {

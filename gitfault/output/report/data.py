@@ -8,6 +8,7 @@ from gitfault.backtesting.results import CURVE_SHARES, Backtest, Verdict
 from gitfault.output.history import SHORT_ID
 from gitfault.output.text import printable
 from gitfault.output.verdict import RULE_NAMES, risk_band
+from gitfault.review.budget import Budget
 from gitfault.review.grouping import group_of
 
 _Value = TypeVar("_Value", bound=Hashable)
@@ -25,7 +26,8 @@ def page_data(report: Report) -> dict[str, Any]:
         "statements": report.budget.total_statements,
         "expectedFaults": report.expected_faults,
         "budget": report.budget.statements,
-        "widestBudget": report.widest_budget.statements,
+        "share": _share(report.budget),
+        "widestShare": _share(report.widest_budget),
         "packages": [[printable(module), printable(package)] for module, package in packages],
         "classes": [
             [printable(path), printable(member.short_class), package]
@@ -66,6 +68,10 @@ def _numbered(values: Iterable[_Value]) -> tuple[list[_Value], list[int]]:
     positions: dict[_Value, int] = {}
     numbers = [positions.setdefault(value, len(positions)) for value in values]
     return [*positions], numbers
+
+
+def _share(budget: Budget) -> float:
+    return budget.share or min(budget.statements / budget.total_statements, 1)
 
 
 def _brief(figure: float) -> float:

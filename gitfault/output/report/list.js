@@ -22,28 +22,28 @@ function element(tag, className, ...children) {
   return made;
 }
 
-function methodRow(method, isWithinBudget) {
+/** A path can be very long, so it gets a row of its own, below the figures. */
+function methodRows(method, isWithinBudget) {
   const [name, parameters = ""] = nameOf(method).split(/(?=\()(.*)/s);
   const risk = element("span", "risk", percent(methods.risk[method]));
   risk.style.background = `rgb(226 88 58 / ${Math.min(methods.risk[method] * 1.4, 0.6)})`;
-  const row = element(
+  const figures = element(
     "tr",
-    isWithinBudget ? "" : "beyond",
+    "",
     element("td", "number quiet", number(method + 1)),
     element("td", "number", risk),
     element("td", "number", number(methods.statements[method])),
-    element(
-      "td",
-      "method",
-      element("strong", "", name),
-      element("wbr"),
-      element("span", "parameters", parameters),
-      element("span", "place", placeOf(method)),
-    ),
+    element("td", "method", element("strong", "", name), element("wbr"), element("span", "quiet", parameters)),
     whyCell(method),
+    element("td", "number", methods.fixes[method].length ? fixesButton(method) : "–"),
   );
-  row.append(element("td", "number", methods.fixes[method].length ? fixesButton(method, row) : "–"));
-  return row;
+  return element("tbody", isWithinBudget ? "" : "beyond", figures, wideRow("place", element("code", "", placeOf(method))));
+}
+
+function wideRow(className, content) {
+  const cells = [element("td"), element("td", "", content)];
+  for (const cell of cells) cell.colSpan = 3;
+  return element("tr", className, ...cells);
 }
 
 function whyCell(method) {
@@ -51,24 +51,19 @@ function whyCell(method) {
   return element("td", "why quiet", "Far down the list. For its reasons: ", element("code", "", "git fault explain"));
 }
 
-function fixesButton(method, row) {
+function fixesButton(method) {
   const button = element("button", "", counted(methods.fixes[method].length, "fix", "fixes"));
   button.ariaExpanded = false;
   button.onclick = () => {
-    const wasOpen = button.ariaExpanded === "true";
+    const [rows, wasOpen] = [button.closest("tbody"), button.ariaExpanded === "true"];
     button.ariaExpanded = !wasOpen;
-    if (wasOpen) row.nextElementSibling.remove();
-    else row.after(fixesRow(method));
+    if (wasOpen) rows.lastChild.remove();
+    else rows.append(wideRow("fixes", element("ul", "", ...methods.fixes[method].map(fixItem))));
   };
   return button;
 }
 
-function fixesRow(method) {
-  const items = methods.fixes[method].map((fix) => {
-    const [commit, date, subject] = data.fixes[fix];
-    return element("li", "", element("code", "", commit), element("span", "", date), subject);
-  });
-  const cells = [element("td"), element("td", "", element("ul", "", ...items))];
-  for (const cell of cells) cell.colSpan = 3;
-  return element("tr", "fixes", ...cells);
+function fixItem(fix) {
+  const [commit, date, subject] = data.fixes[fix];
+  return element("li", "", element("code", "", commit), element("span", "", date), subject);
 }

@@ -1,6 +1,6 @@
 // Ties the controls to the list and the charts.
 
-const FIRST_ROWS = 25;
+const FIRST_ROWS = 20;
 const MORE_ROWS = 100;
 const SLIDER_STEPS = 1000; // for all statements, so that a step is 0.1%
 
@@ -8,12 +8,12 @@ const byId = (id) => document.getElementById(id);
 const say = (id, text) => (byId(id).textContent = text);
 const headings = [...document.querySelectorAll("th[data-order]")];
 const tiles = mapTiles();
-const view = { budget: data.budget, query: "", tile: null, order: "rank", descending: false };
+const view = { budget: data.budget, share: data.share, query: "", tile: null, order: "rank", descending: false };
 let listed = [];
 
 function showBudget() {
   const within = everyMethod.slice(0, reach(view.budget));
-  const share = Math.min(view.budget / data.statements, 1);
+  const { share } = view;
   const expected = within.reduce((sum, method) => sum + methods.expected[method], 0);
   say("budget-share", `${+(100 * share).toFixed(1)}%`);
   say("budget-statements", `${number(view.budget)} of ${counted(data.statements, "statement")}`);
@@ -50,13 +50,13 @@ function showList() {
     heading.ariaSort = heading.dataset.order !== view.order ? null : view.descending ? "descending" : "ascending";
   }
   listed = sorted(chosen, view.order, view.descending);
-  byId("methods").tBodies[0].replaceChildren();
+  byId("methods").replaceChildren(byId("methods").tHead);
   showRows(FIRST_ROWS);
 }
 
 function showRows(count) {
   const fitting = reach(view.budget);
-  byId("methods").tBodies[0].append(...listed.splice(0, count).map((method) => methodRow(method, method < fitting)));
+  byId("methods").append(...listed.splice(0, count).map((method) => methodRows(method, method < fitting)));
   say("more", listed.length > MORE_ROWS ? `Show ${MORE_ROWS} more of ${number(listed.length)}` : `Show the other ${listed.length}`);
   byId("more").hidden = !listed.length;
 }
@@ -73,10 +73,10 @@ async function showMap() {
 }
 
 const slider = byId("slider");
-const steps = (statements) => Math.round((SLIDER_STEPS * Math.min(statements, data.statements)) / data.statements);
-slider.max = steps(data.widestBudget);
-slider.value = steps(data.budget);
-slider.oninput = () => change({ budget: Math.floor((slider.value * data.statements) / SLIDER_STEPS) });
+slider.max = Math.round(SLIDER_STEPS * data.widestShare);
+slider.value = Math.round(SLIDER_STEPS * data.share);
+slider.oninput = () =>
+  change({ budget: Math.floor((slider.value * data.statements) / SLIDER_STEPS), share: slider.value / SLIDER_STEPS });
 byId("search").oninput = (event) => change({ query: event.target.value.trim() });
 byId("more").onclick = () => showRows(MORE_ROWS);
 byId("area").onchange = byId("everywhere").onclick = showMap;
