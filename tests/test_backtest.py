@@ -190,13 +190,14 @@ def test_the_hook_is_judged_by_the_faults_that_pushes_induced(bazaar):
     assert date.fromisoformat(hook["last"]) <= bazaar.now.date() - timedelta(days=365)
 
 
-def test_a_fix_in_the_year_of_two_releases_counts_once(shop):
+def test_a_fix_in_the_year_of_two_releases_counts_once(repo):
+    repo.commit("Open", Cart=cart(0))
     for minor in (1, 2):
-        shop.commit("Release", days=130)
-        shop.git("tag", f"v1.{minor}.0")
-    shop.commit("Fix the wrong total again", Cart=cart(9))
-    shop.commit("Wait", days=365)
-    result = gitfault.backtest(shop.root, releases=2, pushes=0, jobs=1)
+        repo.commit("Release", days=130)
+        repo.git("tag", f"v1.{minor}.0")
+    repo.commit("Fix the wrong total again", Cart=cart(9))
+    repo.commit("Wait", days=365)
+    result = gitfault.backtest(repo.root, pushes=0, jobs=1)
 
-    assert [release.fixes for release in result.releases[-2:]] == [1, 1]
+    assert [release.fixes for release in result.releases] == [1, 1]
     assert result.fixes == 1
