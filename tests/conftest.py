@@ -37,3 +37,11 @@ def shop(tmp_path, tmp_path_factory, built_once):
         built_once["shop"] = sample_shop.build(tmp_path_factory.mktemp("original") / "shop")
         built_once["shop"].fault("update")
     return sample_shop.copy(built_once["shop"], tmp_path / "shop")
+
+
+@pytest.fixture
+def clean_list(shop, built_once):
+    """What the shop's methods rank as when nothing is odd."""
+    if "list" not in built_once:
+        built_once["list"] = sample_shop.full_list(built_once["shop"].root)
+    return built_once["list"]

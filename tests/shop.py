@@ -1,8 +1,13 @@
 """A small project with one method that keeps being fixed, and many that nobody has touched for years."""
 
+import os
 import shutil
+import tempfile
+from unittest import mock
 
 from builder import SOURCES, RepoBuilder, java
+
+import gitfault
 
 CART = f"{SOURCES}/Cart.java"
 
@@ -39,3 +44,13 @@ def copy(original, root):
 
 def names(result):
     return [method["name"] for method in result["methods"]]
+
+
+def cold_list(root, **options):
+    """Every method with its id, place, score and reasons, from an empty cache."""
+    with tempfile.TemporaryDirectory() as empty, mock.patch.dict(os.environ, GITFAULT_CACHE=empty):
+        return full_list(root, **options)
+
+
+def full_list(root, **options):
+    return gitfault.rank(root, budget="100%", jobs=1, **options).methods

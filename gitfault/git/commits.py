@@ -8,7 +8,7 @@ from gitfault.git.repository import Repository, as_lines
 
 # Plumbing ignores the log.* and diff.* settings. rev-list has no -z, so fields end in NUL themselves.
 _REV_LIST = ("rev-list", "--stdin", "--encoding=UTF-8")
-_DIFF_TREE = ("diff-tree", "--stdin", "-r", "-z", "--raw", "--root", "--no-renames", "--no-abbrev", "-O/dev/null")
+_DIFF_TREE = ("diff-tree", "--stdin", "-r", "-z", "--raw", "--root", "--no-renames", "--no-abbrev")
 
 
 class Commit(NamedTuple):

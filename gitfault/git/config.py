@@ -1,14 +1,19 @@
 """Reads git's config syntax, attributes and the mailmap, each through git itself."""
 
+import os
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 from gitfault.errors import InputError
 from gitfault.git.repository import Repository, as_lines, decode, encode
 
 Entry = tuple[str, str | None]  # a key in lower case, and its value; a bare key has none
+
+# `git init` ignores case where the file system does, and git reads a user's attributes even without any config.
+_OWN_RULES_ONLY = ("-c", "core.ignoreCase=false", "-c", "core.attributesFile=/dev/null")
 
 
 def personal_entries(repo: Repository, section: str) -> list[Entry]:
@@ -31,15 +36,10 @@ def attributes(
     repo: Repository, rules: Mapping[str, bytes], paths: Sequence[str], names: Sequence[str]
 ) -> dict[str, dict[str, str]]:
     """Return the attributes that the given .gitattributes files specify for `paths`."""
-    # Before 2.40 git can't read attributes from a commit, so the rules get a work tree of their own.
-    with tempfile.TemporaryDirectory() as scratch:
-        for path, content in rules.items():
-            file = Path(scratch, path)
-            if file.resolve().is_relative_to(Path(scratch).resolve()):
-                file.parent.mkdir(parents=True, exist_ok=True)
-                file.write_bytes(content)
-        request = encode("".join(f"{path}\0" for path in paths))
-        listing = _elsewhere(repo, scratch).text("check-attr", "-z", "--stdin", *names, stdin=request)
+    # Before 2.40 git can't read attributes from a commit.
+    with _holding_only(repo, rules) as scratch:
+        request = encode("".join(f"{path}\0" for path in paths if _stays_inside(path)))
+        listing = scratch.text(*_OWN_RULES_ONLY, "check-attr", "-z", "--stdin", *names, stdin=request)
     found: dict[str, dict[str, str]] = {}
     fields = iter(listing.split("\0"))
     for path, name, value in zip(fields, fields, fields, strict=False):
@@ -49,17 +49,28 @@ def attributes(
 
 
 def mapped_authors(repo: Repository, mailmap: bytes, authors: Sequence[str]) -> list[str]:
-    with tempfile.TemporaryDirectory() as scratch:
-        Path(scratch, ".mailmap").write_bytes(mailmap)
-        only_this_file = ("-c", "mailmap.file=", "-c", "mailmap.blob=")
-        done = _elsewhere(repo, scratch).attempt(*only_this_file, "check-mailmap", "--stdin", stdin=as_lines(authors))
-    mapped = decode(done.stdout).split("\n")[:-1]
-    return [*mapped, *authors[len(mapped) :]]
+    with _holding_only(repo, {".mailmap": mailmap}) as scratch:
+        return scratch.text("check-mailmap", "--stdin", stdin=as_lines(authors)).split("\n")[:-1]
 
 
-def _elsewhere(repo: Repository, folder: str) -> Repository:
-    where = {"GIT_DIR": str(repo.git_dir), "GIT_WORK_TREE": folder, "GIT_INDEX_FILE": str(Path(folder, "no-index"))}
-    return replace(repo, root=Path(folder), environment={**repo.environment, **where})
+@contextmanager
+def _holding_only(repo: Repository, files: Mapping[str, bytes]) -> Iterator[Repository]:
+    """Make a scratch repository in which these files alone have a say, and none of the user's config."""
+    environment = {name: value for name, value in repo.environment.items() if not name.startswith("GIT_")}
+    environment |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", "GIT_ATTR_NOSYSTEM": "1"}
+    with tempfile.TemporaryDirectory(prefix="gitfault-") as folder:
+        scratch = replace(repo, root=Path(folder), environment=environment)
+        scratch.run("init", "--quiet", "--template=")
+        for path in filter(_stays_inside, files):
+            (scratch.root / path).parent.mkdir(parents=True, exist_ok=True)
+            (scratch.root / path).write_bytes(files[path])
+        yield scratch
+
+
+def _stays_inside(path: str) -> bool:
+    """A forged tree can hold paths that git would never check out."""
+    as_on_windows = PureWindowsPath(path.lower())  # which reads both kinds of slash
+    return not as_on_windows.anchor and {"..", ".git"}.isdisjoint(as_on_windows.parts)
 
 
 def _entries(listing: bytes) -> list[Entry]:

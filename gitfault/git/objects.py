@@ -1,9 +1,7 @@
 """Reads trees and blobs."""
 
-from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from enum import Enum
-from itertools import islice
 from subprocess import Popen
 from types import TracebackType
 from typing import NamedTuple, Self
@@ -32,6 +30,7 @@ class BlobReader:
 
     def __init__(self, repo: Repository) -> None:
         self._repo = repo
+        self._is_partial = bool(repo.promised_packs())
         self._git: Popen[bytes] | None = None
 
     def __enter__(self) -> Self:
@@ -46,16 +45,14 @@ class BlobReader:
     def read(self, blobs: Iterable[str]) -> Iterator[bytes | Absent]:
         git = self._git = self._git or self._repo.start("cat-file", "--batch")
         assert git.stdin
-        pending = iter(blobs)
-        waiting: deque[str] = deque()
-        while True:
-            if len(waiting) <= _REQUESTS_AHEAD // 2 and (asked := list(islice(pending, _REQUESTS_AHEAD // 2))):
-                git.stdin.write(as_lines(asked))
-                git.stdin.flush()
-                waiting += asked
-            if not waiting:
-                return
-            yield self._answer(git, waiting.popleft())
+        wanted = list(blobs)
+        missing = _missing(self._repo, wanted) if self._is_partial else ()
+        for start in range(0, len(wanted), _REQUESTS_AHEAD):
+            asked = wanted[start : start + _REQUESTS_AHEAD]
+            git.stdin.write(as_lines(blob for blob in asked if blob not in missing))
+            git.stdin.flush()
+            for blob in asked:
+                yield Absent.MISSING if blob in missing else self._answer(git, blob)
 
     def _answer(self, git: Popen[bytes], blob: str) -> bytes | Absent:
         assert git.stdout
@@ -92,5 +89,14 @@ def read_files(repo: Repository, commit: str, *paths: str) -> dict[str, bytes]:
 
 def sizes(repo: Repository, objects: Iterable[str]) -> list[int]:
     """Return each object's size in bytes, or -1 if it is not here."""
-    answers = repo.attempt("cat-file", "--batch-check=%(objectsize)", stdin=as_lines(objects)).stdout.splitlines()
-    return [int(answer) if answer.isdigit() else -1 for answer in answers]
+    wanted = list(objects)
+    present = sorted({*wanted} - _missing(repo, wanted)) if repo.promised_packs() else wanted
+    answers = repo.run("cat-file", "--batch-check=%(objectsize)", stdin=as_lines(present)).splitlines()
+    size_of = {name: int(answer) for name, answer in zip(present, answers, strict=True) if answer.isdigit()}
+    return [size_of.get(name, -1) for name in wanted]
+
+
+def _missing(repo: Repository, blobs: Collection[str]) -> set[str]:
+    """In a partial clone, an older `cat-file` dies of a missing blob that it may not fetch."""
+    options = ("--objects", "--ignore-missing", "--missing=allow-any", "--stdin")
+    return {*blobs} - {*repo.text("rev-list", *options, stdin=as_lines(blobs)).split()} if blobs else set()

@@ -9,7 +9,8 @@ from pathlib import Path
 
 from gitfault.errors import InputError
 
-OLDEST_GIT = (2, 31)  # for rev-parse --path-format
+OLDEST_GIT = (2, 32)  # for GIT_CONFIG_GLOBAL
+FETCH_THE_REST = "Get them with `git fetch --refetch --no-filter`. gitfault itself never uses the network."
 
 _FIXED_ENVIRONMENT = {
     "GIT_ALLOW_PROTOCOL": "",  # Stops the downloads of a git too old to know the next variable.
@@ -19,7 +20,9 @@ _FIXED_ENVIRONMENT = {
     "LC_ALL": "C",
 }
 _IGNORED_ENVIRONMENT = re.compile(r"GIT_(\w+_PATHSPECS|DIFF_OPTS|EXTERNAL_DIFF)")
-_GIT = ("git", "-c", "core.fsmonitor=false", "-c", "color.ui=never")
+_GIT = ("git", "-c", "core.fsmonitor=false", "-c", "color.ui=never", "-c", "diff.orderFile=/dev/null")
+# Without a working tree git fails at the last question, once it has answered the others.
+_WHEREABOUTS = ("--is-shallow-repository", "--git-dir", "--git-common-dir", "--show-prefix", "--show-toplevel")
 
 
 def decode(raw: bytes) -> str:
@@ -51,23 +54,17 @@ class Repository:
             raise InputError(f"{path} is not a folder", hint="Name a folder inside a git repository.")
         environment = {name: value for name, value in os.environ.items() if not _IGNORED_ENVIRONMENT.fullmatch(name)}
         environment |= _FIXED_ENVIRONMENT
-
-        def ask(*questions: str) -> str:
-            done = _run(("rev-parse", "--path-format=absolute", *questions), path, environment)
-            if done.returncode or done.stdout.startswith(b"--path-format"):
-                raise _refusal(decode(done.stderr), path, environment)
-            return decode(done.stdout).removesuffix("\n")
-
-        # A path may hold a newline, so each call ends with at most one.
-        inside, shallow, git_dir = ask("--is-inside-work-tree", "--is-shallow-repository", "--git-dir").split("\n", 2)
-        bare = inside != "true"
-        root = Path(git_dir if bare else ask("--show-toplevel"))
-        prefix = "" if bare else ask("--show-prefix")
-        common_dir = Path(ask("--git-common-dir"))
+        shallow, git_dir, common_dir, prefix, *top = _whereabouts(path, environment)
+        _refuse_embedded(Path(git_dir), environment)
         # Relative values would change their meaning, since git runs in the root from here on.
         if "GIT_DIR" in environment or "GIT_WORK_TREE" in environment:
-            environment |= {"GIT_DIR": git_dir} | ({} if bare else {"GIT_WORK_TREE": str(root)})
-        return cls(root, prefix, Path(git_dir), common_dir, bare, shallow == "true", environment)
+            environment |= {"GIT_DIR": git_dir} | ({"GIT_WORK_TREE": top[0]} if top else {})
+        root = Path(top[0] if top else git_dir)
+        return cls(root, prefix, Path(git_dir), Path(common_dir), not top, shallow == "true", environment)
+
+    def promised_packs(self) -> list[str]:
+        """Name the packs of a partial clone, which change whenever it gets objects. A full clone has none."""
+        return sorted(pack.name for pack in (self.common_dir / "objects" / "pack").glob("*.promisor"))
 
     def attempt(self, *args: str, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
         """Run git where failure is an answer."""
@@ -89,18 +86,16 @@ class Repository:
             (*_GIT, *args), cwd=self.root, env=self.environment, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL
         )
 
-    @staticmethod
-    def failure(complaint: str) -> InputError:
-        return InputError(
-            f"git could not read the repository: {complaint.strip()}",
-            hint="Check it with `git fsck`. A partial clone needs its trees: clone it again without --filter.",
-        )
+    def failure(self, complaint: str) -> InputError:
+        if "promisor" in complaint or (self.promised_packs() and "unable to read tree" in complaint):
+            return InputError("this partial clone lacks the trees of its history", hint=FETCH_THE_REST)
+        return InputError(f"git could not read the repository: {complaint.strip()}", hint="Check it with `git fsck`.")
 
     def find_commit(self, revision: str) -> str | None:
         if "\n" in revision or "\0" in revision:
             return None
-        # Two steps, because a suffix would become part of a revision such as ":/text".
-        for suffix in ("", "^{commit}"):
+        # A suffix would become part of a revision such as ":/text", so that takes two steps.
+        for suffix in ("", "^{commit}") if ":" in revision else ("^{commit}",):
             done = self.attempt("rev-parse", "--verify", "--quiet", "--end-of-options", revision + suffix)
             revision = decode(done.stdout).strip()
             if done.returncode or revision.startswith("^"):
@@ -128,6 +123,32 @@ def _run(
         return subprocess.run((*_GIT, *args), cwd=folder, env=environment, input=stdin, capture_output=True)
     except FileNotFoundError as error:
         raise InputError("git was not found", hint="Install git and put it on the PATH.") from error
+
+
+def _whereabouts(path: Path, environment: Mapping[str, str]) -> list[str]:
+    def ask(*questions: str) -> tuple[str, bool]:
+        done = _run(("rev-parse", "--path-format=absolute", *questions), path, environment)
+        if not done.stdout or done.stdout.startswith(b"--path-format"):
+            raise _refusal(decode(done.stderr), path, environment)
+        return decode(done.stdout).removesuffix("\n"), not done.returncode
+
+    answers, has_top = ask(*_WHEREABOUTS)
+    questions = _WHEREABOUTS if has_top else _WHEREABOUTS[:-1]
+    lines = answers.split("\n")
+    # More lines mean that a path holds a newline.
+    return lines if len(lines) == len(questions) else [ask(question)[0] for question in questions]
+
+
+def _refuse_embedded(git_dir: Path, environment: Mapping[str, str]) -> None:
+    """A repository can be committed as files of another. Its config and our cache in it are then a stranger's."""
+    if ".git" in git_dir.parts or "GIT_DIR" in environment:
+        return
+    outer = next((folder for folder in git_dir.parents if (folder / ".git").exists()), None)
+    if outer and _run(("--literal-pathspecs", "ls-files", "--", str(git_dir / "HEAD")), outer, environment).stdout:
+        raise InputError(
+            f"{git_dir} looks like a repository, but is only files committed to {outer}",
+            hint=f"Run the command in {outer}, or clone that folder first.",
+        )
 
 
 def _refusal(complaint: str, path: Path, environment: Mapping[str, str]) -> InputError:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from gitfault.git.commits import FileChange
+from gitfault.git.config import personal_entries
 from gitfault.git.objects import FILE_MODES, MAX_FILE_BYTES, Absent, tree_files
 from gitfault.git.repository import Repository
 
@@ -23,7 +24,8 @@ def working_tree(repo: Repository, head: str, pathspecs: Sequence[str], wanted: 
     if repo.bare:
         return Uncommitted(head, (), {})
     options = ("--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=all")
-    paths = {row[3:] for row in repo.text("status", *options, "--", *pathspecs).split("\0") if row and wanted(row[3:])}
+    listing = repo.text(*_without_filters(repo), "status", *options, "--", *pathspecs)
+    paths = {row[3:] for row in listing.split("\0") if row and wanted(row[3:])}
     committed = {file.path: file.blob for file in tree_files(repo, head)} if paths else {}
     changes, contents = [], {}
     for path in sorted(paths):
@@ -59,6 +61,14 @@ def read_working_file(repo: Repository, path: str) -> bytes | Absent | None:
     if not (file := working_file(repo, path)):
         return None
     return Absent.TOO_LARGE if file.stat().st_size > MAX_FILE_BYTES else file.read_bytes()
+
+
+def _without_filters(repo: Repository) -> list[str]:
+    """`git status` would run any filter of the user's that the repository's attributes name."""
+    drivers = {key.rpartition(".")[0] for key, _ in personal_entries(repo, "filter")}
+    # Unlike -c, this takes a driver with "=" in its name. The variable is one that we always set to nothing.
+    keys = ("clean", "process", "required")
+    return [f"--config-env={driver}.{key}=GIT_ALLOW_PROTOCOL" for driver in drivers for key in keys]
 
 
 def _blob_id(content: bytes | Absent, like: str) -> str:

@@ -65,7 +65,9 @@ def release_tags(repo: Repository, moment: Moment, tags: Iterable[Tag], globs: S
         return aside.get(commit) or (bases[index[commit]], int(moment.times[index[commit]]))
 
     for commit in walk(repo, set(commits.values()), [moment.commit_id]):
-        aside[commit.id] = max((place(parent)[0] for parent in commit.parents), default=NONE), commit.committed
+        # Where dates are out of order, git lists some ancestors too.
+        if commit.id not in index or not moment.known[index[commit.id]]:
+            aside[commit.id] = max((place(parent)[0] for parent in commit.parents), default=NONE), commit.committed
     releases = []
     for name, commit_id in commits.items():
         position, time = place(commit_id)
