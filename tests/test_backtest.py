@@ -193,7 +193,8 @@ def test_the_hook_is_judged_by_the_faults_that_pushes_induced(bazaar):
 def test_a_fix_in_the_year_of_two_releases_counts_once(repo):
     repo.commit("Open", Cart=cart(0))
     for minor in (1, 2):
-        repo.commit("Release", days=130)
+        repo.commit("Prepare", days=130)
+        repo.commit("Release")
         repo.git("tag", f"v1.{minor}.0")
     repo.commit("Fix the wrong total again", Cart=cart(9))
     repo.commit("Wait", days=365)
