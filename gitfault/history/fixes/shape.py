@@ -3,13 +3,6 @@
 import numpy as np
 
 from gitfault.history.tables import NONE, Change, Floats, History, Rows, Table
-from gitfault.java.measures import MEASURES
-
-# A fix tends to add checks to methods that were there. These are the measures whose growth shows it.
-_GROWING = (
-    "statements", "complexity", "logic", "null_tests", "throws", "catches", "locks", "returns", "negations",
-    "local_variables", "comment_lines", "parameters", "visibility", "literals", "call_sites", "minuses",
-)  # fmt: skip
 
 
 class Diffs:
@@ -19,8 +12,7 @@ class Diffs:
         self._history, self._commits = history, history.commits[commits]
         place = np.full(len(history.ids), NONE)
         place[commits] = np.arange(len(commits))
-        self._rows = np.flatnonzero(place[history.versions["commit"]] != NONE)
-        self._versions = history.versions.take(self._rows)
+        self._versions = history.versions.take(np.flatnonzero(place[history.versions["commit"]] != NONE))
         self._places = place[self._versions["commit"]]
         self._is_method = self._versions["signature"] > 0
         self._is_new, self._is_gone = self._has(Change.INTRODUCED), self._has(Change.REMOVED)
@@ -37,12 +29,6 @@ class Diffs:
         features = {}
         for name, count in self._counts().items():
             features[name], features[f"any {name}"] = np.log1p(count), (count > 0).astype(float)
-        edited = self._is_edited & self._is_method
-        measures, columns = self._history.table("measures"), [MEASURES.index(name) for name in _GROWING]
-        growth = (measures[self._rows[edited]] - measures[self._versions["previous"][edited]])[:, columns]
-        for name, column in zip(_GROWING, growth.T, strict=True):
-            total = np.bincount(self._places[edited], column, len(self._commits))
-            features[f"more {name}"], features[f"fewer {name}"] = (total > 0).astype(float), (total < 0).astype(float)
         is_small = (features["any edited methods"] > 0) & (features["edited methods"] < np.log1p(3.5))
         features["small edit with a test"] = is_small * features["any test files"]
         return features
