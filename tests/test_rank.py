@@ -89,12 +89,14 @@ def test_since_release_finds_a_tag_that_head_does_not_reach(shop):
     shop.git("switch", "-qc", "2.0.x")
     shop.commit("Set the version", {"version": "2.0.0"})
     shop.git("tag", "v2.0.0")
+    shop.git("tag", "v2.0.1", shop.commit("Set the next version", {"version": "2.0.1"}, days=0.5))
     shop.git("switch", "-q", "main")
     shop.commit("Divide", days=2, Shelf=calm("Shelf").replace("b *= 3", "b /= 3"))
 
     result = shop.fault_json("rank", "--since", "release")
 
     assert (result["since"], names(result)) == ("v2.0.0", ["shelf3"])
+    assert any("--since v2.0.1" in note for note in gitfault.rank(shop.root, since="release").notes)
     assert {method.name for method in gitfault.rank(shop.root, since="v1.0.0").methods} == {"total", "shelf3"}
 
 
@@ -106,6 +108,7 @@ def test_a_class_sums_its_methods(shop):
     assert "methods" not in result
     assert (first["class"], first["methods"], first["statements"]) == ("shop.Cart", 13, 64)
     assert first["expected_faults"] == pytest.approx(sum(method.expected_faults for method in methods))
+    assert first["score"] == pytest.approx(sum(method.score * method.statements for method in methods) / 64)
     assert [row["score"] for row in result["classes"]] == sorted((r["score"] for r in result["classes"]), reverse=True)
 
 
@@ -116,7 +119,7 @@ def test_grouping_keeps_the_selection_and_reads_each_file_downwards(shop):
 
     assert list(grouped) == sorted(plain, key=lambda method: (files.index(method.path), method.start_line))
     headings = shop.fault("rank", "--all", "--group-by", "module").stdout.splitlines()
-    assert headings.index(".") < headings.index("web")
+    assert headings.index("(top level)") < headings.index("web")
 
 
 def test_at_knows_nothing_later(shop):

@@ -12,6 +12,7 @@ from gitfault.errors import InputError, UsageError
 from gitfault.git.pathspecs import matching
 from gitfault.git.ranges import read_range
 from gitfault.history.inventory import Inventory
+from gitfault.history.releases import Release
 from gitfault.history.tables import Mask, Rows
 from gitfault.review.marks import Mark
 
@@ -34,6 +35,7 @@ class Subject:
     bases: tuple[str, ...] = ()  # Only methods that differ from all of these commits count.
     is_change: bool = False
     since: str | None = None
+    last_patch: str | None = None  # a later release from the branch of `since`
 
     @classmethod
     def of(cls, project: Project, range: str | None, *, staged: bool, at: str | None, since: str | None) -> "Subject":
@@ -55,8 +57,11 @@ class Subject:
             return cls(project, source, marks, (commit,), is_change=True)
         if since is None:
             return cls(project, source, marks)
-        name, base = _last_release(project, source) if since == LAST_RELEASE else (since, project.repo.commit(since))
-        return cls(project, source, marks, (base,), since=name)
+        if since != LAST_RELEASE:
+            return cls(project, source, marks, (project.repo.commit(since),), since=since)
+        release, *patches = _last_releases(project, source)
+        last_patch = next((patch.name for patch in reversed(patches) if patch.commit != release.commit), None)
+        return cls(project, source, marks, (release.commit,), since=release.name, last_patch=last_patch)
 
     def candidates(self, inventory: Inventory, pathspecs: Sequence[str]) -> Candidates:
         in_paths = np.ones(len(inventory), bool)
@@ -71,11 +76,12 @@ class Subject:
         return Candidates(np.flatnonzero(listed), in_paths, int(total), int(reviewed.sum()))
 
 
-def _last_release(project: Project, source: Source) -> tuple[str, str]:
-    releases = project.releases(project.past(source).moment)
+def _last_releases(project: Project, source: Source) -> list[Release]:
+    """Return the tags that branch from the mainline last, the earliest first."""
+    releases = project.release_tags(project.past(source).moment)
     if not releases:
         raise InputError(
             "no tag looks like a release",
             hint="Run `git fetch --tags`, name the tags with fault.releaseTags, or give a revision: --since REV",
         )
-    return releases[-1].name, releases[-1].commit
+    return [release for release in releases if release.position == releases[-1].position]

@@ -29,7 +29,9 @@ def on_forecast(project: Project, forecast: Forecast) -> Iterator[str]:
         yield f"the cache can't be written ({project.cache.write_failure}). Set GITFAULT_CACHE to a folder that can."
 
 
-def on_range(subject: Subject) -> Iterator[str]:
+def on_subject(subject: Subject) -> Iterator[str]:
+    if later := subject.last_patch:
+        yield f"the branch of {subject.since} has a later release. To compare with that: --since {later}"
     if not (subject.is_change and isinstance(subject.source, str)):
         return
     if subject.bases == (subject.source,):

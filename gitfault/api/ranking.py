@@ -47,7 +47,7 @@ def rank(
     listing = Listing.of(forecast, candidates.positions)
     remarks = [
         *notes.on_forecast(project, forecast),
-        *notes.on_range(subject),
+        *notes.on_subject(subject),
         *notes.on_paths(each(paths), candidates),
     ]
     if coverage:

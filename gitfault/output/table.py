@@ -28,7 +28,7 @@ def ranking(result: Ranking, terminal: Terminal) -> str:
     group = ""
     for row, entry in zip(result.rows, entries, strict=True):
         if result.group_by and group != (group := group_of(row.path, result.group_by)):
-            lines += ["", terminal.paint(terminal.path(group), "bold underline")]
+            lines += ["", terminal.paint("(top level)" if group == "." else terminal.path(group), "bold underline")]
         elif not result.group_by and row.rank == result.within_budget + 1:
             lines += [terminal.paint("--- beyond the budget ---", "dim")]
         lines += entry

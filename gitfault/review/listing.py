@@ -88,7 +88,8 @@ class ClassMembers:
 
     @property
     def score(self) -> float:
-        return self.expected_faults / self.statements
+        """The mean over its statements, so that a class of one method scores as that method does."""
+        return sum(method.score * method.statements for method in self.methods) / self.statements
 
     def row(self, rank: int, reasons_of_best: Sequence[str]) -> RankedClass:
         best, known = self.methods[0], [method.tested for method in self.methods if method.tested]
