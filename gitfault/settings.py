@@ -52,18 +52,23 @@ def _boolean(value: str) -> bool:
 
 
 def _text(value: str) -> str:
-    if not value.strip():
+    # Git reads src\tools and \bfix\b without complaint, as a tab and as backspaces.
+    if {"\b", "\t", "\n"} & set(value := value.strip()):
+        raise ValueError("each backslash doubled")
+    if "\ufffd" in value:
+        raise ValueError("a file saved as UTF-8")
+    if not (value := value[1:-1] if len(value) > 1 and value[0] == value[-1] == "'" else value):
         raise ValueError("a value")
-    return value.strip()
+    return value
 
 
 def _path_patterns(value: str) -> tuple[str, ...]:
-    patterns = [part.strip().replace("\\", "/").removeprefix("./").strip("/") for part in _text(value).split(",")]
+    patterns = [part.strip(" '").replace("\\", "/").removeprefix("./").strip("/") for part in _text(value).split(",")]
     return tuple("*" if pattern == "." else pattern for pattern in patterns if pattern)
 
 
 def _words(value: str) -> tuple[str, ...]:
-    return tuple(_text(value).replace(",", " ").split())
+    return tuple(map(_text, re.split(r"[\s,]+", value.strip(", \t"))))
 
 
 def _commit_ids(value: str) -> tuple[str, ...]:

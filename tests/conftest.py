@@ -1,9 +1,13 @@
 import os
+import sys
+from pathlib import Path
 
 import pytest
 import shop as sample_shop
 from builder import RepoBuilder
 from hypothesis import settings
+
+sys.path.append(str(Path(__file__).parents[1] / "benchmarks"))  # Some tests are short runs of those scripts.
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")

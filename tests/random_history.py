@@ -4,9 +4,6 @@ from itertools import count
 
 from builder import SOURCES, RepoBuilder, java
 
-from gitfault.api.project import Project
-from gitfault.history.mining.trees import StoredTrees
-
 MESSAGES = ["Fix a crash on empty input", "Add a feature", "Tidy up", "Fix the wrong total"]
 
 
@@ -118,19 +115,3 @@ class RandomHistory:
     def _spoil(self, lines, _):
         if self._chance.random() < 0.3:
             lines[0] += "\0"
-
-
-def clause_origins(root):
-    """Map each method at HEAD, by path and first and last line, to the commit that wrote each of its clauses."""
-    project = Project.open(root, jobs=1)
-    methods = [*project.inventory("HEAD").methods()]
-    past = project.past("HEAD")
-    history, trees = past.history, StoredTrees(past.history)
-    writers = history.table("origins")["commit"]
-    origins = {}
-    for method, row in zip(methods, past.methods(past.moment).tolist(), strict=True):
-        (version,) = (
-            found for found in trees.file(past.moment.commit, method.path).methods.values() if found.row == row
-        )
-        origins[method.path, method.start_line, method.end_line] = [history.ids[writers[at]] for at in version.origins]
-    return origins

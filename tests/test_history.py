@@ -3,10 +3,11 @@
 import random
 
 import pytest
+from blame_agreement import clause_origins
 from builder import SOURCES, java
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from random_history import RandomHistory, clause_origins
+from random_history import RandomHistory
 
 import gitfault
 from gitfault.history.releases import version_of

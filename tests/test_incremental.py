@@ -4,7 +4,8 @@ import os
 import random
 
 import pytest
-from random_history import RandomHistory, clause_origins
+from blame_agreement import clause_origins
+from random_history import RandomHistory
 
 import gitfault
 

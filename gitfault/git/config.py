@@ -2,6 +2,7 @@
 
 import os
 import tempfile
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -21,14 +22,13 @@ def personal_entries(repo: Repository, section: str) -> list[Entry]:
 
 
 def file_entries(repo: Repository, content: bytes, name: str) -> list[Entry]:
-    done = repo.attempt(
-        "config", "-z", "--file", "-", "--no-includes", "--list", stdin=content.removeprefix(b"\xef\xbb\xbf")
-    )
+    # PowerShell's `>` writes UTF-16. Git would take all after a comment and a lone CR for that comment.
+    encoding = "utf-16" if content.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) else "utf-8-sig"
+    text = content.decode(encoding, "replace").replace("\r\n", "\n").replace("\r", "\n")
+    done = repo.attempt("config", "-z", "--file", "-", "--no-includes", "--list", stdin=encode(text))
     if done.returncode:
         complaint = decode(done.stderr).strip().removeprefix("fatal: ").replace("standard input", name)
-        raise InputError(
-            complaint, hint="Write `key = value` lines under `[fault]`, in UTF-8. A backslash must be doubled."
-        )
+        raise InputError(complaint, hint="Write `key = value` lines under `[fault]`. A backslash must be doubled.")
     return _entries(done.stdout)
 
 
