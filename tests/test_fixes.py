@@ -123,6 +123,12 @@ def test_a_merge_adds_no_fix_to_a_branch_that_names_its_own(shop):
     assert list(shop.fixes()) == [fix]
 
 
+def test_a_merge_that_only_mends_its_own_conflicts_makes_no_fix(shop):
+    shop.branch("topic", "Add coupons", merge="Fixed broken merge conflicts from pull request 7")
+
+    assert not shop.fixes()
+
+
 def test_a_reverted_fix_counts_until_the_revert_and_again_when_it_returns(shop):
     fix = shop.change(FIX)
     shop.repo.git("revert", "--no-edit", fix)

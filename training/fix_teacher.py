@@ -101,12 +101,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("clones", type=Path, help="a folder of clones, as OWNER/NAME")
     parser.add_argument("labels", type=Path, nargs="+", help="CSV files of repo,commit,label")
-    parser.add_argument("--leave-out", nargs="+", default=[], metavar="OWNER/NAME", help="projects kept for a test")
     parser.add_argument("--output", type=Path, default=Path(__file__).with_name("fix_labels_by_teacher.csv.gz"))
     args = parser.parse_args()
     random.seed(0)
     torch.manual_seed(0)
-    examples = [example for example in read_examples(args.clones, args.labels) if example.project not in args.leave_out]
+    examples = read_examples(args.clones, args.labels)
     teacher = Teacher()
     teacher.learn(examples)
     lines = ["repo,commit,label\n"]

@@ -17,7 +17,9 @@ _CONVENTIONAL = re.compile(
 _UNSHIPPED_SCOPE = re.compile(r"docs?|javadocs?|tests?|ci|build|deps|deps-dev|style|lint|typo|release", re.IGNORECASE)
 _SQUASHED = re.compile(r"\([#!]\d+\)\s*$")
 
-_MERGE_TITLE = re.compile(r'Merge(?:d PR \d+:| changes? .*| ")|Pull request #\d+:')
+_MERGE_TITLE = re.compile(r"Merged PR \d+:|Pull request #\d+:")
+# Gerrit only repeats what the commits say, and "Fixed conflicts" is about the merging itself.
+_IDLE_MERGE = re.compile(r'Merge (?:changes? |")|.*\bconflicts\b', re.IGNORECASE)
 _BRANCH_SEPARATOR = re.compile(r"[/_]|-(?!\d)")
 _MERGED_BRANCH = re.compile(
     r"Merge(?:d in | pull request #\d+ (?:in \S+ )?from (?:[^/\s]+/)?| (?:remote[- ](?:tracking )?)?branch '?)([^\s']+)"
@@ -69,7 +71,7 @@ def of_merge(message: str) -> Phrasing:
     if title := _MERGE_TITLE.match(subject):
         return of_commit(f"{subject[title.end() :].strip()}\n{body}")
     if not (branch := _MERGED_BRANCH.match(subject)):
-        return of_commit(f"{subject}\n{body}")
+        return Phrasing("") if _IDLE_MERGE.match(subject) else of_commit(f"{subject}\n{body}")
     name = _BRANCH_SEPARATOR.sub(" ", branch[1].removeprefix("origin/"))
     return of_commit(f"{body}\n{name}" if body else name)
 

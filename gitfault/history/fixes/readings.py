@@ -21,7 +21,7 @@ from gitfault.history.scope import Scope
 from gitfault.history.tables import UNCOMMITTED, History, Mask, Rows, Table
 
 # Raise it with any change to how commits are read. New weights need none.
-READING_VERSION = 3
+READING_VERSION = 4
 
 _KIND = "fixes"
 _RECORD = np.dtype([
