@@ -5,13 +5,15 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from gitfault.api.project import Project, Source
-from gitfault.git.objects import BlobReader
+from gitfault.git.objects import BlobReader, tree_files
 from gitfault.history.inventory import Inventory
 from gitfault.history.method import Method
 from gitfault.history.moment import Moment
 from gitfault.history.tables import Rows
 from gitfault.review.changes import differing, with_diff
 from gitfault.review.results import RankedMethod
+
+_PATHS_ON_A_COMMAND_LINE = 50  # Windows allows 32,000 characters.
 
 
 def touched(project: Project, source: Source, bases: Sequence[str]) -> Inventory:
@@ -50,8 +52,12 @@ def rows_of(inventory: Inventory, methods: Iterable[Method]) -> Rows:
 
 def read_sources(project: Project, source: Source, paths: Iterable[str]) -> dict[str, bytes]:
     """Read files as `source` has them. One that can't be read is empty."""
-    pending, wanted = project.resolve(source), set(paths)
-    blobs = {path: blob for blob, path in project.files(pending.base) if path in wanted}
+    if not (wanted := set(paths)):
+        return {}
+    pending = project.resolve(source)
+    few = len(wanted) <= _PATHS_ON_A_COMMAND_LINE
+    files = tree_files(project.repo, pending.base, *wanted) if few else project.files(pending.base)
+    blobs = {path: blob for blob, path in files if path in wanted}
     blobs |= {path: new for path, _, new in pending.changes if new and path in wanted}
     stored = [blob for blob in blobs.values() if blob not in pending.contents]
     with BlobReader(project.repo) as reader:
