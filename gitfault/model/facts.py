@@ -136,7 +136,7 @@ class Facts:
         callees = self._lately_fixed[np.isin(calls.own[self._lately_fixed], called)]
         callees = callees[(package[callees] == package[row]) & (callees != row)]
         if not len(callees):
-            return Fact("how the methods that it calls, or that call it, have changed")
+            return Fact("how its callers and callees have changed")
         last = callees[np.argmin(days[callees])]
         return Fact(f"calls {name_of(snapshot.signatures[last])}(), fixed in {self._month(days[last])}", 2)
 

@@ -29,6 +29,7 @@ def table(explanation: "Explanation", terminal: Terminal) -> str:
     if explanation.reviewed:
         facts["Mark"] = "reviewed, so it is not listed until its code changes"
     raising = [f for f in explanation.factors if f.times >= _NOTABLE or (f.times > 1 and f.text in method.reasons)]
+    topic_width = max(len(factor.topic) for factor in explanation.factors)
     lowering = [factor for factor in reversed(explanation.factors) if factor.times <= 1 / _NOTABLE]
     return page(
         [
@@ -36,8 +37,8 @@ def table(explanation: "Explanation", terminal: Terminal) -> str:
             terminal.paint(terminal.place(method.path, method.line), "cyan"),
             "",
             *terminal.pairs(facts.items()),
-            *_factors("Raises its score, against this project's average code", raising, "red", terminal),
-            *_factors("Lowers its score", lowering, "green", terminal),
+            *_factors("Raises its score, against this project's average code", raising, "red", topic_width, terminal),
+            *_factors("Lowers its score", lowering, "green", topic_width, terminal),
             "",
             terminal.paint(
                 counted(len(explanation.fixes), "past fix") if explanation.fixes else "No past fixes", "bold"
@@ -61,8 +62,10 @@ def json(explanation: "Explanation") -> str:
     )
 
 
-def _factors(title: str, factors: Sequence["Factor"], style: str, terminal: Terminal) -> Iterator[str]:
+def _factors(
+    title: str, factors: Sequence["Factor"], style: str, topic_width: int, terminal: Terminal
+) -> Iterator[str]:
     if factors:
         yield from ("", terminal.paint(title, "bold"))
-        rows = [(f"{GAP}x{factor.times:.2f}", factor.topic, factor.text) for factor in factors]
+        rows = [(f"{GAP}x{factor.times:.2f}", factor.topic.ljust(topic_width), factor.text) for factor in factors]
         yield from chain.from_iterable(terminal.table([Column(style=style), Column(style="dim"), Column()], rows))

@@ -11,7 +11,7 @@ from gitfault.review.grouping import group_of
 from gitfault.review.results import Ranking, Row, Warnings
 
 _NAMES_THAT_FIT = 0.9  # Each longer one pushes its own reason aside, and no other.
-_NARROWEST_REASON = 56  # With less room beside the names, reasons go below them.
+_NARROWEST_REASON = 75  # With less room beside the names, reasons go below them.
 _MOST_IN_A_PUSH = 5
 
 
@@ -28,7 +28,8 @@ def ranking(result: Ranking, terminal: Terminal) -> str:
     group = ""
     for row, entry in zip(result.rows, entries, strict=True):
         if result.group_by and group != (group := group_of(row.path, result.group_by)):
-            lines += ["", terminal.paint("(top level)" if group == "." else terminal.path(group), "bold underline")]
+            lines += [""] if lines[-1] else []
+            lines += [terminal.paint("(top level)" if group == "." else terminal.path(group), "bold underline")]
         elif not result.group_by and row.rank == result.within_budget + 1:
             lines += [terminal.paint("--- beyond the budget ---", "dim")]
         lines += entry
@@ -92,8 +93,10 @@ def _entries(rows: Sequence[Row], figures: dict[str, list[str]], title: str, ter
             leads = [first + " " * padding]
             lines = [a + b for a, b in zip_longest(leads, terminal.wrap(reason, column), fillvalue=" " * column)]
         else:
-            lines = [first, *terminal.paragraph(reason, indent=indent)]
-        yield [*lines, " " * indent + terminal.paint(place, "cyan")]
+            lines = [first, *terminal.paragraph(reason, indent=len(start))]
+        # Rows of several lines need air between them.
+        air = [""] if reason and not is_wide and row is not rows[-1] else []
+        yield [*lines, " " * indent + terminal.paint(place, "cyan"), *air]
 
 
 def _name_width(names: list[str]) -> int:

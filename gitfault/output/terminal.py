@@ -44,17 +44,12 @@ class Terminal:
         return f"{self.path(path)}:{line}"
 
     def wrap(self, text: str, indent: int = 0) -> list[str]:
-        """Break text at spaces to fit beside an indent. A word, such as a path, is never broken."""
-        first, *words = printable(text).split(" ")
+        """Break text to fit beside an indent, at best before a clause or a command. A word is never broken."""
         if self.width is None:
             return [printable(text)]
-        lines = [first]
-        for word in words:
-            if indent + cells(lines[-1]) + 1 + cells(word) > self.width:
-                lines.append(word)
-            else:
-                lines[-1] += f" {word}"
-        return lines
+        room = self.width - indent
+        clauses = re.split("(?<=;) |(?<=:) (?=git )", printable(text))
+        return _filled([piece for clause in clauses for piece in _filled(clause.split(" "), room)], room)
 
     def paragraph(self, text: str, style: str = "", indent: int = 0) -> list[str]:
         return [" " * indent + self.paint(line, style) for line in self.wrap(text, indent)]
@@ -120,6 +115,16 @@ def cells(text: str) -> int:
 
 def page(lines: Iterable[str]) -> str:
     return "".join(f"{line}\n" for line in lines)
+
+
+def _filled(pieces: list[str], room: int) -> list[str]:
+    lines = pieces[:1]
+    for piece in pieces[1:]:
+        if cells(lines[-1]) + 1 + cells(piece) > room:
+            lines.append(piece)
+        else:
+            lines[-1] += f" {piece}"
+    return lines
 
 
 def _shows_colour() -> bool:

@@ -19,13 +19,17 @@ def headline(ranking: Ranking) -> str:
 def _extent(ranking: Ranking) -> str:
     budget, candidates = ranking.budget, counted(ranking.candidates, ranking.level)
     total = counted(budget.total_statements, "statement")
-    if ranking.of_change and ranking.within_budget == ranking.candidates:
-        others = "more " if ranking.reviewed else ""
-        return f"The change touches {f'{candidates} with {total}' if ranking.candidates else f'no {others}method'}"
+    all_fit, none = ranking.within_budget == ranking.candidates, f"no {'other ' * bool(ranking.reviewed)}method"
+    if ranking.of_change and all_fit:
+        return f"The change touches {f'{candidates} with {total}' if ranking.candidates else none}"
+    if ranking.since and not ranking.candidates:
+        return f"Since {ranking.since}, {none} has changed"
     allowed = f"{budget.statements:,}" if budget.share is None else f"{100 * budget.share:g}%"
     start = f"Review budget: {allowed} of {total} = "
     if ranking.of_change:
         return f"{start}{ranking.within_budget:,} of the {candidates} that the change touches"
+    if ranking.since and all_fit:
+        return f"Review budget: {allowed} of {total}, enough for the {candidates} changed since {ranking.since}"
     if ranking.since:
         return f"{start}{ranking.within_budget:,} of the {candidates} changed since {ranking.since}"
     fitting = start + counted(ranking.within_budget, ranking.level)
