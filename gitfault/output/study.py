@@ -8,9 +8,9 @@ from pathlib import Path
 from gitfault.errors import UsageError
 from gitfault.output.json import document
 from gitfault.output.records import spreadsheet_text
-from gitfault.output.terminal import Column, Terminal, page
+from gitfault.output.terminal import GAP, Column, Terminal, cells, page
 from gitfault.output.text import printable
-from gitfault.study.report import Cell, Chart, StudyReport, Table
+from gitfault.study.report import OWN_MODEL, Cell, Chart, StudyReport, Table
 
 _PAGE = "index.html"
 _MARK = '<meta name="generator" content="gitfault study">'
@@ -23,25 +23,31 @@ _TEMPLATE = """\
 <title>{{ report.title }}</title>
 <style>
 body { font: 15px/1.5 system-ui, sans-serif; max-width: 70rem; margin: 2rem auto; padding: 0 1rem; }
-img { max-width: 100%; }
-details { margin: 1rem 0; overflow-x: auto; }
-summary { font-weight: 600; }
-table { border-collapse: collapse; font-variant-numeric: tabular-nums; }
+h1 { font-size: 1.6rem; }
+p, li { max-width: 48rem; }
+img { width: 34rem; max-width: 100%; }
+details { margin: 1.5rem 0; overflow-x: auto; }
+summary { font-weight: 600; cursor: pointer; }
+details p { color: #666; margin: .4rem 0; }
+table { border-collapse: collapse; font-variant-numeric: tabular-nums; white-space: nowrap; }
 th, td { padding: .15rem .6rem; border-bottom: 1px solid #ddd; text-align: right; }
 .text { text-align: left; }
+.paper { color: #666; font-weight: normal; }
+.own { background: #eef6ee; }
 </style>
 <h1>{{ report.title }}</h1>
 {% for finding in report.findings %}<p>{{ finding|shown }}</p>
 {% endfor %}
 {% for chart in report.charts %}<img src="{{ chart.name }}.svg" alt="{{ chart.title }}">
 {% endfor %}
-{% for table in report.tables %}{% set is_text = text_columns(table) %}
+{% for table in report.tables %}{% set titles, kinds = titles_of(table), kinds_of(table) %}
 <details{{ " open" if table.headline }}><summary>{{ table.title }}</summary>
 <p>{{ table.note }} <a href="{{ table.name }}.csv">{{ table.name }}.csv</a></p>
 <table>
-<tr>{% for name in table.columns %}<th{% if is_text[loop.index0] %} class="text"{% endif %}>{{ name }}{% endfor %}
+<tr>{% for title in titles %}<th class="{{ kinds[loop.index0] }}">{{ title }}{% endfor %}
 {% for row in table.rows -%}
-<tr>{% for cell in row %}<td{% if is_text[loop.index0] %} class="text"{% endif %}>{{ cell|shown }}{% endfor %}
+<tr{% if row[0] == own %} class="own"{% endif %}>
+{%- for cell in row %}<td class="{{ kinds[loop.index0] }}">{{ cell|shown }}{% endfor %}
 {% endfor %}</table></details>
 {% endfor %}
 <h2>Notes</h2>
@@ -53,14 +59,15 @@ th, td { padding: .15rem .6rem; border-bottom: 1px solid #ddd; text-align: right
 def as_tables(report: StudyReport, terminal: Terminal) -> str:
     lines = terminal.paragraph(report.title, "bold")
     for table in (table for table in report.tables if table.headline):
-        # The paper's value stands right of ours, so one word will do for its heading.
-        titles = ["paper" if name.startswith("paper's") else name for name in table.columns]
+        lines += ["", *terminal.paragraph(table.title, "bold")]
         columns = [
-            Column(title, "dim" * (title == "paper"), not text)
-            for title, text in zip(titles, _text_columns(table), strict=True)
+            Column(title, "dim" * (kind == "paper"), kind != "text")
+            for title, kind in zip(_titles(table), _kinds(table), strict=True)
         ]
-        rows = terminal.table(columns, [list(map(_shown, row)) for row in table.rows])
-        lines += ["", *terminal.paragraph(table.title, "bold"), *(line for row in rows for line in row)]
+        texts = [list(map(_shown, row)) for row in table.rows]
+        for block in _blocks(table, texts, terminal.width):
+            rows = terminal.table([columns[at] for at in block], [[row[at] for at in block] for row in texts])
+            lines += [line for row in rows for line in row]
         lines += terminal.paragraph(table.note, "dim") if table.note else []
     return page([*lines, "", *(line for finding in report.findings for line in terminal.paragraph(finding))])
 
@@ -85,7 +92,8 @@ def write_folder(report: StudyReport, folder: Path) -> Path:
 
     environment = Environment(autoescape=True)
     environment.filters["shown"] = _shown
-    files = {_PAGE: environment.from_string(_TEMPLATE).render(report=report, mark=_MARK, text_columns=_text_columns)}
+    template = environment.from_string(_TEMPLATE)
+    files = {_PAGE: template.render(report=report, mark=_MARK, own=OWN_MODEL, titles_of=_titles, kinds_of=_kinds)}
     files |= {f"{table.name}.csv": _csv(table) for table in report.tables}
     files |= {f"{chart.name}.svg": _svg(chart) for chart in report.charts}
     folder.mkdir(parents=True, exist_ok=True)
@@ -94,8 +102,31 @@ def write_folder(report: StudyReport, folder: Path) -> Path:
     return folder / _PAGE
 
 
-def _text_columns(table: Table) -> list[bool]:
-    return [any(isinstance(row[column], str) for row in table.rows) for column in range(len(table.columns))]
+def _kinds(table: Table) -> list[str]:
+    """Say of each column whether it holds text, our figures or the paper's."""
+    return [
+        "paper" if name.startswith("paper's") else "text" if any(type(row[at]) is str for row in table.rows) else "ours"
+        for at, name in enumerate(table.columns)
+    ]
+
+
+def _titles(table: Table) -> list[str]:
+    # The paper's value stands right of ours, so one word will do for its heading.
+    return ["paper" if kind == "paper" else name for name, kind in zip(table.columns, _kinds(table), strict=True)]
+
+
+def _blocks(table: Table, texts: list[list[str]], width: int | None) -> list[list[int]]:
+    """Cut the columns of a table that is too wide into blocks, each of which repeats the names of the rows."""
+    kinds = _kinds(table)
+    widths = [max(map(cells, column)) + len(GAP) for column in zip(_titles(table), *texts, strict=True)]
+    names = [at for at, kind in enumerate(kinds) if kind == "text"]
+    blocks = [names]
+    for at in (at for at, kind in enumerate(kinds) if kind == "ours"):
+        pair = [at, at + 1] if kinds[at + 1 : at + 2] == ["paper"] else [at]
+        if width and blocks[-1] != names and sum(widths[one] for one in blocks[-1] + pair) > width + len(GAP):
+            blocks.append(names)
+        blocks[-1] = blocks[-1] + pair
+    return blocks
 
 
 def _shown(cell: Cell) -> str:
@@ -107,7 +138,7 @@ def _shown(cell: Cell) -> str:
         case int():
             return f"{cell:,}"
         case float():
-            return f"{cell:.3f}"
+            return "<0.001" if 0 < cell < 0.0005 else f"{cell:z.3f}"
     return printable(cell)
 
 
@@ -128,10 +159,15 @@ def _svg(chart: Chart) -> str:
         (drawn,) = axes.plot(line.x, line.y, label=line.label, marker="" if line.band else "o", markersize=4)
         if line.band:
             axes.fill_between(line.x, *line.band, color=drawn.get_color(), alpha=0.2, linewidth=0)
+    if chart.shows_shares:
+        axes.plot([0, 1], [0, 1], "--", color="grey", linewidth=1, label="chance")
+        axes.set(xlim=(0, 1), ylim=(0, 1))
     if all(isinstance(x, int) for line in chart.lines for x in line.x):
         axes.locator_params(axis="x", integer=True, min_n_ticks=1)
     axes.set(title=chart.title, xlabel=chart.x_label, ylabel=chart.y_label, ylim=(0, None))
-    axes.legend()
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.grid(alpha=0.25)
+    axes.legend(frameon=False)
     text = io.StringIO()
     with rc_context({"svg.hashsalt": chart.name}):  # With no date either, the same results give the same bytes.
         figure.savefig(text, format="svg", metadata={"Date": None})

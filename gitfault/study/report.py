@@ -33,6 +33,7 @@ class Chart:
     x_label: str
     y_label: str
     lines: list[Line]
+    shows_shares: bool = False  # on both axes, so that the diagonal is chance
 
 
 @dataclass(frozen=True, slots=True)
