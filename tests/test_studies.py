@@ -7,9 +7,12 @@ import pytest
 
 import gitfault
 from gitfault.cache import Cache
+from gitfault.output.study import as_tables
+from gitfault.output.terminal import Terminal
 from gitfault.study.jobs import Job, Runner
 from gitfault.study.ogino import experiment
 from gitfault.study.ogino.models import Instances, Search, capped, hold_out, oversampled, searched_model
+from gitfault.study.report import StudyReport, Table
 
 CLASSES, TANGLED = 18, 6
 
@@ -89,6 +92,7 @@ def test_arisholm_builds_112_models_and_compares_all_pairs(repo, tmp_path):
     assert len({(row["learner"], row["metric set"], row["CFS"]) for row in models}) * 3 == len(models) == 112 * 3
     assert {row["ROC area"] for row in models if row["metric set"] == "OO"} == {"1.0"}
     assert (len(table("learners_pairs")), len(table("metric_sets_pairs"))) == (10 * 28, 10 * 21)
+    assert table("by_density")[-1]["CE 20%"] == table("metric_sets_ranking")[-2]["CE 20%"]
     assert "gitfault" in [row["learner"] for row in table("learners_ranking")]
 
 
@@ -96,7 +100,8 @@ def test_several_repositories_stand_side_by_side(repo, tmp_path):
     grow_shop(repo, 3)
     repo.git("clone", "-q", "--bare", "-c", "fault.fixPattern=^Mend", ".", str(tmp_path / "<b>.jgit.git"))
 
-    done = repo.fault("study", "ogino", ".", "../<b>.jgit.git", "--trials", "1", "--protocol", "paper", "-j", "2")
+    options = "--trials", "1", "--protocol", "paper", "-j", "2"
+    done = repo.fault("study", "ogino", ".", "../<b>.jgit.git", *options, env={"GITFAULT_CACHE": str(tmp_path / "one")})
     page = (repo.root / "study-ogino" / "index.html").read_text(encoding="utf-8")
 
     assert "<b>.jgit in the paper" in done.stdout
@@ -137,6 +142,14 @@ def test_without_the_extra_csv_works_and_the_rest_says_how_to_install_it(repo):
         assert "[study]" in done.stderr
 
 
+def test_a_table_too_wide_for_the_terminal_continues_below():
+    table = Table("t", "Means", ("set", "ROC", "paper's ROC", "CE", "paper's CE"), [("OO", 0.5, 0.7, 1e-5, None)])
+
+    lines = as_tables(StudyReport("Study", [], [table], [], []), Terminal(width=30)).splitlines()
+
+    assert lines[3:7] == ["set    ROC  paper", "OO   0.500  0.700", "set      CE  paper", "OO   <0.001      -"]
+
+
 def test_an_interrupted_run_resumes(tmp_path):
     jobs = [Job(Cache(tmp_path), abs, (-number,)) for number in range(4)]
     steps = []
@@ -172,8 +185,8 @@ def test_the_search_learns_a_rare_label_and_never_looks_at_the_test_labels(learn
     train, test = rows.take(rows.time < 2), rows.take(rows.time == 2)
     search = Search(trials=2, max_rows=1500, seed=0)
 
-    true = searched_model(learner, train, test, search)
-    flipped = searched_model(learner, train, Instances(test.x, ~test.faulty, test.time), search)
+    true = searched_model(learner, [train], test, search)
+    flipped = searched_model(learner, [train], Instances(test.x, ~test.faulty, test.time), search)
 
     assert true["figures"]["chosen"][2] > 0.7
     assert true["settings"] == flipped["settings"]

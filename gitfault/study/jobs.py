@@ -14,7 +14,7 @@ from gitfault import __version__
 from gitfault.cache import Cache, Entry
 from gitfault.progress import Progress, no_progress
 
-RESULTS_VERSION = 2  # Raise it with any change to what a job computes.
+RESULTS_VERSION = 3  # Raise it with any change to what a job computes.
 _KIND = "study"
 _KEPT_RESULTS = 5000
 

@@ -37,6 +37,7 @@ class Result:
     metric_set: str
     cfs: bool
     criteria: dict[str, float]
+    by_density: dict[str, float]  # the CEs in the order of probability for each statement
     curve: list[float]  # at CURVE_SHARES
 
 
@@ -79,9 +80,10 @@ def run(subject: Subject, sets: DataSets, seed: int, runner: Runner) -> Outcome:
     selected = {metric_set: tuple(names[column] for column in columns) for (metric_set, names), columns in kept}
 
     tests = {name: subject.classes.take(rows) for name, rows in sets.tests.items()}
+    share = float(subject.classes.faulty[sets.training].mean())
     jobs = {
         (learner, metric_set, cfs): Job(
-            subject.cache, assess, (learner, (selected if cfs else METRIC_SETS)[metric_set], train, tests, seed)
+            subject.cache, assess, (learner, (selected if cfs else METRIC_SETS)[metric_set], train, tests, share, seed)
         )
         for learner, metric_set, cfs in product(LEARNERS, METRIC_SETS, (False, True))
     }

@@ -47,6 +47,10 @@ class Instances:
     x: Floats  # as in CLASS_MEASURES
     faulty: Flags
 
+    @property
+    def sizes(self) -> Floats:
+        return self.x[:, CLASS_MEASURES.index("NOS")]
+
     def take(self, rows: Indices) -> "Instances":
         return Instances(self.x[rows], self.faulty[rows])
 
@@ -55,24 +59,36 @@ class Instances:
 
 
 def assess(
-    learner: str, measures: tuple[str, ...], train: Instances, tests: dict[str, Instances], seed: int
+    learner: str, measures: tuple[str, ...], train: Instances, tests: dict[str, Instances], share: float, seed: int
 ) -> dict[str, Any]:
+    """`share` is that of faulty classes in the training set before it was balanced."""
     predict = LEARNERS[learner](train.columns(measures), train.faulty, seeded(seed, learner, *measures))
-    probabilities = {name: predict(test.columns(measures)) for name, test in tests.items()}
-    return {name: judged(chances, chances, chances > 0.5, tests[name]) for name, chances in probabilities.items()}
+    answers = {}
+    for name, test in tests.items():
+        chances = predict(test.columns(measures))
+        unbalanced = chances * share / (chances * share + (1 - chances) * (1 - share))
+        answers[name] = judged(chances, chances > 0.5, test, order_by=chances, densities=unbalanced / test.sizes)
+    return answers
 
 
-def judged(order_by: Floats, probabilities: Floats, flagged: Flags, test: Instances) -> dict[str, Any]:
-    sizes = test.columns(("NOS",))[:, 0]
-    order = scores.rank_order(order_by, sizes)
-    curve, optimal = scores.effort_curve(sizes[order], test.faulty[order]), scores.optimal_curve(sizes, test.faulty)
-    matrix = scores.confusion(flagged, test.faulty)
+def judged(chances: Floats, flagged: Flags, test: Instances, *, order_by: Floats, densities: Floats) -> dict[str, Any]:
+    sizes = test.sizes
+    curve, dense = (
+        scores.effort_curve(sizes[order], test.faulty[order])
+        for order in (scores.rank_order(order_by, sizes), scores.rank_order(densities, sizes))
+    )
+    optimal, matrix = scores.optimal_curve(sizes, test.faulty), scores.confusion(flagged, test.faulty)
     rates = matrix.accuracy, matrix.precision, matrix.recall, matrix.type_i_rate, matrix.type_ii_rate
+
+    def effectiveness(curve: scores.EffortCurve) -> dict[str, float]:
+        return {name: scores.cost_effectiveness(curve, optimal, share) for name, share in CE_SHARES.items()}
+
     return {
         "criteria": {
-            "ROC area": scores.roc_area(probabilities, test.faulty),
-            **{name: scores.cost_effectiveness(curve, optimal, share) for name, share in CE_SHARES.items()},
+            "ROC area": scores.roc_area(chances, test.faulty),
+            **effectiveness(curve),
             **dict(zip(CONFUSION_CRITERIA, rates, strict=True)),
         },
+        "by_density": effectiveness(dense),
         "curve": [curve.found_at(share) for share in CURVE_SHARES],
     }

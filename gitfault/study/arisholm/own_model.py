@@ -30,12 +30,15 @@ def assess_own_model(
     share = classes.faulty[training].mean()
     scale = brentq(lambda scale: np.mean(-np.expm1(-scale * expected[training])) - share, 0, 1e6)
     probabilities = -np.expm1(-scale * expected)
-    orders = {OWN_MODEL: probabilities / classes.columns(("NOS",))[:, 0], BY_PROBABILITY: probabilities}
+    densities = probabilities / classes.sizes
     # One half on a balanced training set stands for the share of faulty classes on a whole one.
+    flagged = probabilities > share
     return {
         row: {
-            name: judged(order[rows], probabilities[rows], probabilities[rows] > share, classes.take(rows))
+            name: judged(
+                probabilities[rows], flagged[rows], classes.take(rows), order_by=order[rows], densities=densities[rows]
+            )
             for name, rows in tests.items()
         }
-        for row, order in orders.items()
+        for row, order in {OWN_MODEL: densities, BY_PROBABILITY: probabilities}.items()
     }

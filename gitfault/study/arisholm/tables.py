@@ -61,6 +61,7 @@ def report(outcomes: Sequence[Outcome], notes: list[str]) -> StudyReport:
         *(_ranking_means(results, factor) for factor in factors),
         *(_confusion_means(results, factor) for factor in factors),
         _process_against_oo(outcomes, results),
+        _by_density(results),
         _spread(results, BY_METRIC_SET, BY_LEARNER),
         _spread(results, BY_LEARNER, BY_METRIC_SET),
         *(_pairs(results, factor) for factor in factors),
@@ -109,7 +110,19 @@ def _ranking_means(results: Sequence[Result], factor: Factor) -> Table:
         )
         rows.append((level, *(cell for pair in zip(ours, papers, strict=True) for cell in pair)))
     columns = (factor.name, *(name for criterion in RANKING_CRITERIA for name in (criterion, f"paper's {criterion}")))
-    return Table(f"{factor.field}s_ranking", f"Mean ROC area and cost-effectiveness by {factor.name}", columns, rows)
+    title = f"Mean ROC area and cost-effectiveness by {factor.name}"
+    note = f"The row {OWN_MODEL} orders classes by probability for each statement, and all others by probability."
+    return Table(f"{factor.field}s_ranking", title, columns, rows, note)
+
+
+def _by_density(results: Sequence[Result]) -> Table:
+    """gitfault's order is not the paper's, so show what the paper's models gain from it."""
+    rows: list[tuple[Cell, ...]] = [
+        (level, *(defined(mean(r.by_density[name] for r in BY_METRIC_SET.of(results, level))) for name in CE_SHARES))
+        for level in (*BY_METRIC_SET.ranked(results), OWN_MODEL)
+    ]
+    title = "Mean cost-effectiveness when every model orders by probability for each statement"
+    return Table("by_density", title, (BY_METRIC_SET.name, *CE_SHARES), rows, "The paper does not try this order.")
 
 
 def _confusion_means(results: Sequence[Result], factor: Factor) -> Table:
@@ -128,9 +141,8 @@ def _process_against_oo(outcomes: Sequence[Outcome], results: Sequence[Result]) 
             means = (_means(own, BY_METRIC_SET, level, [criterion])[0] for level in ("Process", "OO", OWN_MODEL))
             rows.append((project, criterion, *means, *_test(BY_METRIC_SET.difference(own, "Process", "OO", criterion))))
     columns = ("project", "criterion", "Process", "OO", OWN_MODEL, "p", "d", "significant")
-    return Table(
-        "process_against_oo", "Process against OO measures", columns, rows, f"Wilcoxon's test at alpha = {ALPHA}"
-    )
+    note = f"Wilcoxon's p, significant at alpha = {ALPHA}, and Cohen's d compare Process with OO."
+    return Table("process_against_oo", "Process against OO measures", columns, rows, note)
 
 
 def _test(difference: Difference) -> tuple[Cell, ...]:
@@ -189,6 +201,4 @@ def _curves(results: Sequence[Result]) -> Chart:
         low, median, high = np.quantile(curves, [0.25, 0.5, 0.75], axis=0).tolist()
         lines.append(Line(level, CURVE_SHARES, median, (low, high)))
     title = "Figure 4: median and quartiles of the cost-effectiveness curves"
-    return Chart(
-        "figure_4", title, "Share of statements", "Share of faulty classes", [*lines, Line("chance", [0, 1], [0, 1])]
-    )
+    return Chart("figure_4", title, "Share of statements", "Share of faulty classes", lines, shows_shares=True)

@@ -37,10 +37,9 @@ def run(
     subject: Subject, protocols: Sequence[Protocol], search: Search, runner: Runner
 ) -> tuple[list[Result], list[str]]:
     """Return the results, and a note on each data set that had too few faults."""
-    results: list[Result] = []
-    notes = []
+    jobs, notes = {}, []
     for tested in range(1, len(subject.releases)):
-        name, jobs = subject.releases[tested].name, {}
+        name = subject.releases[tested].name
         for label, protocol, known, truth in _labellings(subject, tested, protocols):
             if lacking := _lacking(np.concatenate(known), truth):
                 notes.append(f"{subject.name} {name} is not tested on {label} ({protocol} protocol): {lacking}.")
@@ -48,14 +47,13 @@ def run(
             for learner in (*LEARNERS, OWN_MODEL) if label == "isBuggy" else ("RF",):
                 model = Model(subject.name, name, tested + 1, label, protocol, learner)
                 jobs[model] = _job(subject, learner, known, truth, search)
-        answers = runner.run(f"Fitting models of {subject.name} {name}", list(jobs.values()))
-        results += [Result(model, **answer) for model, answer in zip(jobs, answers, strict=True)]
-    if not any(result.model.label == "isBuggy" for result in results):
+    if not any(model.label == "isBuggy" for model in jobs):
         raise InputError(
             "\n".join([f"{subject.name} has too few faults for the study", *notes]),
             hint="Choose other releases with --releases, and check the fixes with: git fault fixes",
         )
-    return results, notes
+    answers = runner.run(f"Fitting models of {subject.name}", list(jobs.values()))
+    return [Result(model, **answer) for model, answer in zip(jobs, answers, strict=True)], notes
 
 
 def _labellings(
@@ -79,10 +77,8 @@ def _job(subject: Subject, learner: str, known: list[Flags], truth: Flags, searc
     releases = subject.releases[: len(known) + 1]
     *earlier, tested = (rows.own_measures if learner == OWN_MODEL else rows.measures for rows in releases)
     *times, now = (np.full(len(rows.is_buggy), rows.time) for rows in releases)
-    train, test = (
-        Instances(np.vstack(earlier), np.concatenate(known), np.concatenate(times)),
-        Instances(tested, truth, now),
-    )
+    # Stacked only inside the job, or every waiting job would hold a copy of all its releases.
+    train, test = list(map(Instances, earlier, known, times)), Instances(tested, truth, now)
     if learner == OWN_MODEL:
-        return Job(subject.cache, own_model, (train, test, search.seed, prior_checksum()))
+        return Job(subject.cache, own_model, (train, test, prior_checksum()))
     return Job(subject.cache, searched_model, (learner, train, test, search))

@@ -1,7 +1,7 @@
 """One model of the study: a random search that never sees the test release, and then one prediction for it."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, fields
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,6 +25,10 @@ class Instances:
     x: Floats
     faulty: Flags
     time: Indices  # of each row's release
+
+    @classmethod
+    def joined(cls, parts: Sequence["Instances"]) -> "Instances":
+        return cls(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(cls)))
 
     def take(self, rows: Indices | Flags) -> "Instances":
         return Instances(self.x[rows], self.faulty[rows], self.time[rows])
@@ -59,7 +63,7 @@ def _network_settings(random: np.random.Generator) -> Settings:
         "hidden_layer_sizes": [int(2 ** random.uniform(4, 7))] * int(random.integers(2, 5)),
         "learning_rate_init": round(10 ** random.uniform(-3.3, -2), 5),
         "alpha": round(10 ** random.uniform(-4, 0), 5),
-        "max_iter": int(random.integers(5, 21)),
+        "max_iter": int(random.integers(10, 31)),
     }
 
 
@@ -80,9 +84,10 @@ LEARNERS: dict[str, tuple[Callable[..., Predictor], Callable[[np.random.Generato
 }
 
 
-def searched_model(name: str, train: Instances, test: Instances, search: Search) -> dict[str, Any]:
+def searched_model(name: str, earlier: Sequence[Instances], test: Instances, search: Search) -> dict[str, Any]:
     """Keep the settings with the best F on the validation rows, and fit them again on all training rows."""
     random, (learn, draw) = seeded(search.seed, name), LEARNERS[name]
+    train = Instances.joined(earlier)
     fitting, validation = hold_out(train, search.seed)
     part, whole = (oversampled(capped(rows, search.max_rows, random)) for rows in (fitting, train))
     state = seed_from(random)
@@ -96,6 +101,8 @@ def searched_model(name: str, train: Instances, test: Instances, search: Search)
 
 
 def judged(probabilities: Floats, faulty: Flags, thresholds: dict[str, float], settings: Settings) -> dict[str, Any]:
+    # No model may know this threshold. It tells a poor order of the methods from a poorly placed cut.
+    thresholds = {**thresholds, "hindsight": scores.best_threshold(probabilities, faulty)}
     matrices = {name: scores.confusion(probabilities >= threshold, faulty) for name, threshold in thresholds.items()}
     return {
         "figures": {name: [matrix.precision, matrix.recall, matrix.f_measure] for name, matrix in matrices.items()},

@@ -1,14 +1,14 @@
 """gitfault's own model on Ogino's splits and label."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from gitfault import scores
-from gitfault.history.tables import Floats, Table
+from gitfault.history.tables import Floats, Mask, Table
 from gitfault.measures.predictors import Predictors
-from gitfault.study.ogino.models import Instances, hold_out, judged
+from gitfault.study.ogino.models import Instances, judged
 from gitfault.study.own_model import Methods, fit_own_model
 
 _UNCHANGED = -1
@@ -21,15 +21,22 @@ def own_measures(predictors: Predictors, metrics: Mapping[str, Table]) -> Table:
     return np.column_stack([predictors.matrix(), last]).astype(np.float32)
 
 
-def own_model(train: Instances, test: Instances, seed: int, prior_checksum: int) -> dict[str, Any]:
-    """The threshold comes from the same validation rows as the forest's. The checksum only keys the stored result."""
-    fitting, validation = hold_out(train, seed)
-    threshold = scores.best_threshold(_expected(fitting, validation), validation.faulty)
-    return judged(_expected(train, test), test.faulty, {"chosen": threshold}, {})
+def own_model(earlier: Sequence[Instances], test: Instances, prior_checksum: int) -> dict[str, Any]:
+    """The checksum only keys the stored result."""
+    train = Instances.joined(earlier)
+    predict = fit_own_model(_methods(train.take(_is_changed(train))))
+
+    def expected(rows: Instances) -> Floats:
+        return predict(_methods(rows)) * _is_changed(rows)
+
+    # Unlike the forest, its few small trees can't learn rows by heart, so all of them may choose the threshold.
+    threshold = scores.best_threshold(expected(train), train.faulty)
+    return judged(expected(test), test.faulty, {"chosen": threshold}, {})
 
 
-def _expected(train: Instances, test: Instances) -> Floats:
-    known, unknown = (
-        Methods(rows.x[:, :-1], rows.x[:, -1], rows.faulty.astype(float), rows.time) for rows in (train, test)
-    )
-    return fit_own_model(known.take(known.statements != _UNCHANGED))(unknown) * (unknown.statements != _UNCHANGED)
+def _is_changed(rows: Instances) -> Mask:
+    return rows.x[:, -1] != _UNCHANGED
+
+
+def _methods(rows: Instances) -> Methods:
+    return Methods(rows.x[:, :-1], rows.x[:, -1], rows.faulty.astype(float), rows.time)

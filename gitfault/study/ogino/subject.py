@@ -59,7 +59,7 @@ def release_rows(past: Past, releases: Sequence[Milestone]) -> Iterator[ReleaseR
             release.name,
             moments[number].time,
             days_observed(past, release),
-            np.column_stack(list(metrics.values())),
+            np.column_stack(list(metrics.values())).astype(np.float32),  # The network learns twice as fast on these.
             own_measures(Predictors(snapshot), metrics),
             flags(methods, now.fixed_in(number)),
             flags(methods, now.buggy_at(number)[0]),

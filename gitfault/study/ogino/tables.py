@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from itertools import product
 
 from gitfault.study.ogino import published
-from gitfault.study.ogino.experiment import Protocol, Result
+from gitfault.study.ogino.experiment import Model, Protocol, Result
 from gitfault.study.ogino.models import LEARNERS
 from gitfault.study.ogino.subject import Subject
 from gitfault.study.report import OWN_MODEL, Cell, Chart, Line, StudyReport, Table, defined, mean
 
-# Each learner at the paper's threshold, and at the one with the best F on validation rows.
+# Each learner at the paper's threshold, and at the one with the best F on training data.
 ROWS = (*product(LEARNERS, ("0.5", "chosen")), (OWN_MODEL, "chosen"))
 FIGURES = ("precision", "recall", "F")
 _BESIDE_THE_PAPER = tuple(name for figure in FIGURES for name in (figure, f"paper's {figure}"))
@@ -28,6 +28,7 @@ def report(
         _table_vi(results, protocols),
         _by_project(subjects, results, protocols),
         _figure_4_table(results, protocols),
+        _hindsight(results, protocols),
         _models(results),
     ]
     findings = [
@@ -120,15 +121,20 @@ def _by_project(subjects: Sequence[Subject], results: Sequence[Result], protocol
     rows: list[tuple[Cell, ...]] = []
     for protocol, (name, own) in product(protocols, [*groups, *[("ALL", list(results))] * (len(groups) > 1)]):
         forest, tuned, ours = (_mean_f(own, protocol, *row) for row in (*ROWS[:2], ROWS[-1]))
-        rows.append(
-            (
-                name,
-                protocol,
-                *map(defined, (forest, tuned, ours, ours / (forest or math.nan), ours / (tuned or math.nan))),
-            )
-        )
+        ratios = ours / (forest or math.nan), ours / (tuned or math.nan)
+        rows.append((name, protocol, *map(defined, (forest, tuned, ours, *ratios))))
     columns = ("project", "protocol", "RF at 0.5", "RF chosen", OWN_MODEL, "ratio to 0.5", "ratio to chosen")
     return Table("against_the_forest", "Mean F on isBuggy: gitfault against the forest", columns, rows)
+
+
+def _hindsight(results: Sequence[Result], protocols: Sequence[Protocol]) -> Table:
+    rows: list[tuple[Cell, ...]] = []
+    for protocol, learner in product(protocols, (*LEARNERS, OWN_MODEL)):
+        area = mean(result.roc_area for result in _select(results, "isBuggy", protocol, learner))
+        rows.append((learner, protocol, defined(area), _mean_f(results, protocol, learner, "hindsight")))
+    note = "F at the threshold that is best for the test release itself: no choice of threshold can do better."
+    columns = ("learner", "protocol", "ROC area", "F in hindsight")
+    return Table("hindsight", "How well each learner orders the methods", columns, rows, note, headline=False)
 
 
 def _f_by_release(results: Sequence[Result], protocol: Protocol) -> dict[int, list[float]]:
@@ -173,16 +179,5 @@ def _models(results: Sequence[Result]) -> Table:
         for result in results
         for threshold, figures in result.figures.items()
     ]
-    columns = (
-        "project",
-        "release",
-        "number",
-        "label",
-        "protocol",
-        "learner",
-        "threshold",
-        *FIGURES,
-        "ROC area",
-        "settings",
-    )
+    columns = (*Model._fields, "threshold", *FIGURES, "ROC area", "settings")
     return Table("models", "Every model", columns, rows, headline=False)
