@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from gitfault.history.mining.clock import LONGEST_PAUSE, UNKNOWN
 from gitfault.history.tables import DAY, NONE, UNCOMMITTED, History, Mask, Rows, Table
 
 NEVER = np.iinfo(np.int32).max
@@ -65,14 +66,14 @@ class Moment:
     @cached_property
     def calendar(self) -> Table:
         """A time for each commit of the mainline that never runs back, and that a single odd date does not move."""
-        times = self.history.commits["time"][self.mainline]
+        times = self._dates[self.mainline]
         confirmed = np.minimum(times, np.concatenate([times[:1], times[:-1]]))
         calendar = np.maximum.accumulate(confirmed)
         return np.maximum(calendar, calendar[np.argmax(calendar > 0)])
 
     @cached_property
     def time(self) -> int:
-        return max(int(self.history.commits["time"][self.commit]), int(self.calendar[-1]))
+        return max(int(self._dates[self.commit]), int(self.calendar[-1]))
 
     @property
     def age_days(self) -> float:
@@ -81,7 +82,7 @@ class Moment:
     @cached_property
     def times(self) -> Table:
         """For each commit, its time as seen from here. One that is unknown or far ahead takes that of its arrival."""
-        times = self.history.commits["time"]
+        times = self._dates
         arrival = self.calendar[np.minimum(self.entered, self.position)]
         return np.minimum(np.where((times == 0) | (times > self.time + _FAR_AHEAD), arrival, times), self.time)
 
@@ -94,6 +95,18 @@ class Moment:
     def live_files(self) -> Table:
         files = latest_files(self.history, self._on_mainline)
         return np.compress(files["blob"] != NONE, files)
+
+    @cached_property
+    def _dates(self) -> Table:
+        """The first commits have no ancestors to check their dates. The first date that agrees with another does."""
+        times, doubts = self.history.commits["time"], self.history.commits["doubts"]
+        position = int(np.argmin(doubts[self.mainline] > 0))
+        early = np.flatnonzero(self.entered < position)
+        odd = early[abs(times[early] - times[self.mainline[position]]) > LONGEST_PAUSE]
+        if len(odd):
+            times = times.copy()
+            times[odd] = UNKNOWN
+        return times
 
     @cached_property
     def _on_mainline(self) -> Mask:

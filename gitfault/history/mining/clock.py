@@ -7,7 +7,7 @@ from gitfault.history.tables import DAY
 
 UNKNOWN = 0
 _PLAUSIBLE = range(631_152_000, 3_155_760_000)  # 1990 to 2070
-_LONGEST_PAUSE = 8 * 365 * DAY
+LONGEST_PAUSE = 8 * 365 * DAY
 _COMMITS_TO_CONVINCE = 3  # A project may really wake after a decade. One wrong clock is not enough to say so.
 
 
@@ -20,6 +20,6 @@ def read_clock(date: int, parents: Sequence[Reading]) -> Reading:
     time, doubts = max(parents, default=Reading(UNKNOWN, _COMMITS_TO_CONVINCE))
     if date not in _PLAUSIBLE:
         return Reading(time, doubts)
-    if abs(date - time) <= _LONGEST_PAUSE:
+    if abs(date - time) <= LONGEST_PAUSE:
         return Reading(date, 0)
     return Reading(date, doubts) if doubts == _COMMITS_TO_CONVINCE else Reading(time, doubts + 1)
