@@ -142,6 +142,9 @@ def test_a_few_missing_versions_are_skipped_until_they_arrive(shop):
     partial = clone(shop, "--filter=blob:limit=20k")
     assert len(full_list(partial.root)) == len(full_list(shop.root))
 
+    partial.git("fetch", "-q", "--refetch", "--no-filter")
+    assert full_list(partial.root) == full_list(shop.root)
+
 
 @pytest.mark.parametrize("command", ["merge", "rebase"])
 def test_a_conflict_in_progress_ranks_our_side(shop, clean_list, command):

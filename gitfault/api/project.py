@@ -12,7 +12,7 @@ from gitfault.cache import Cache, fingerprint
 from gitfault.errors import InputError
 from gitfault.git import refs, worktree
 from gitfault.git.objects import Absent, TreeFile, read_files, tree_files
-from gitfault.git.repository import Repository
+from gitfault.git.repository import FETCH_THE_REST, Repository
 from gitfault.git.worktree import Uncommitted
 from gitfault.history import conventions
 from gitfault.history.inventory import Inventory, unlocated_files
@@ -147,7 +147,10 @@ class Project:
 
     @cached_property
     def history_key(self) -> str:
-        return fingerprint(refs.graph_overrides(self.repo), self.settings.include)
+        key = fingerprint(refs.graph_overrides(self.repo), self.settings.include)
+        if self.repo.promised_packs():
+            HistoryStore(self.cache, key, self.repo)  # It empties the cache if missing blobs have arrived.
+        return key
 
     @cached_property
     def _store(self) -> HistoryStore:
@@ -184,5 +187,5 @@ def _refuse_partial_clone(moment: Moment) -> None:
     if missing > _MOST_MISSING * made.sum():
         raise InputError(
             f"this partial clone lacks {missing:,} of its {made.sum():,} versions of Java files",
-            hint="Get them with `git fetch --refetch --no-filter`. gitfault itself never uses the network.",
+            hint=FETCH_THE_REST,
         )

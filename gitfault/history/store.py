@@ -30,7 +30,10 @@ class HistoryStore:
             if not entry or entry.values["after"] != self._links[-1]:
                 break
             if entry.values["missing"] and max(sizes(repo, entry.values["missing"]), default=-1) >= 0:
-                break  # A partial clone has since got blobs that this segment went without.
+                # A partial clone has since got blobs, and all that is stored was computed without them.
+                cache.clear()
+                del self._segments[:], self._links[1:]
+                break
             self._segments.append(_unpack(entry))
             self._links.append(entry.values["link"])
         self.history = History(self._segments)
