@@ -14,7 +14,8 @@ from gitfault.model.prior import Linear, Prior
 from gitfault.model.trees import NO_TREES
 
 FEWEST_FIXES = 8
-RIDGE = 200
+RIDGE = 400
+EMPHASIS = 0.3, 3
 TREES = {
     "num_iterations": 80,
     "learning_rate": 0.06,
@@ -38,7 +39,11 @@ def fit_prior(years: Years, trees: bool = True) -> Prior:
     drawn_in = np.arcsinh(table / units)
     linear = Linear(units, drawn_in.mean(axis=0), drawn_in.std(axis=0) + np.float32(1e-6), np.zeros_like(units))
     inputs = np.column_stack([np.ones(len(table), np.float32), linear.standardised(table)])
-    linear = replace(linear, weights=_regress(inputs, lessons, row_weights, start, RIDGE)[1:].astype(np.float32))
+    # Only the top of a list is read, so a second fit weighs the methods that the first put there.
+    lifts = np.exp(inputs @ _regress(inputs, lessons, row_weights, start, RIDGE).astype(np.float32))
+    emphasis = row_weights * np.clip(lifts, *EMPHASIS)
+    emphasis *= (row_weights @ lessons) / (emphasis @ lessons)
+    linear = replace(linear, weights=_regress(inputs, lessons, emphasis, start, RIDGE)[1:].astype(np.float32))
     if not trees:
         return Prior([], linear, NO_TREES, UNCALIBRATED, [])
     corrections = boost(*stacked(examples, [linear.predict(year.table) for year in examples], weights), TREES)

@@ -37,7 +37,7 @@ def judge(name: str, unseen: Forecasts, calibration: Calibration) -> None:
     for _, year, density in unseen:
         if year.fixes >= FEWEST_FIXES:
             expected = calibration.expected(density, year.statements, year.fix_pace, year.weights)
-            order = scores.rank_order(score(expected, year.statements), year.statements)
+            order = scores.rank_order(score(expected, year.statements, year.weights), year.statements)
             sizes, faults, weights = (column[order] for column in (year.statements, year.faults, year.weights))
             curve, best = (
                 make(sizes * weights, faults * weights) for make in (scores.effort_curve, scores.optimal_curve)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gitfault.history.faults import exact
-from gitfault.history.tables import Floats, Mask, Table
+from gitfault.history.tables import Floats, Mask, Rows, Table
 from gitfault.measures.snapshot import Snapshot
 
 HALF_LIVES_DAYS = (60, 365, 1500)
@@ -68,8 +68,21 @@ class Activity:
         return -self._snapshot.most_by_method(np.where(happened, -self.days, -np.inf), default=-never)
 
     @cached_property
-    def file_statements(self) -> Table:
-        return np.bincount(self._snapshot.file_of_method, self._snapshot.statements)
+    def busy_months(self) -> Heat:
+        """Counts a month once, however many commits it had. Work that keeps coming back tells more than a burst."""
+        snapshot = self._snapshot
+        amounts = (self.decay[365] / np.sqrt(self.commit_size))[self.writes]
+        months = (self.days[self.writes] // 30).astype(np.int64)
+
+        def summed(group_of_change: Rows, groups: int) -> Floats:
+            pairs, pair = np.unique(group_of_change[self.writes] << 16 | months, return_inverse=True)
+            most = np.zeros(len(pairs))
+            np.maximum.at(most, pair, amounts)
+            totals = np.bincount(pairs >> 16, most, groups + 1)[:groups]
+            return totals * (snapshot.statements.sum() / (totals.sum() + 1e-3))
+
+        of_method = summed(snapshot.place_of_change, len(snapshot))[snapshot.twin]
+        return Heat(of_method, summed(snapshot.file_of_change, len(snapshot.first_of_file)))
 
     def _per_commit(self, counted: Mask) -> Floats:
         return np.maximum(np.bincount(self.commits, counted), 1).astype(float)[self.commits]

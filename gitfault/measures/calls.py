@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from gitfault.git.repository import encode
 from gitfault.history.faults import exact
 from gitfault.history.tables import Floats, Table
-from gitfault.java.measures import call_key, name_of
+from gitfault.measures.names import spans
 from gitfault.measures.snapshot import Snapshot
 
 
@@ -15,14 +14,10 @@ class Calls:
     def __init__(self, snapshot: Snapshot) -> None:
         history, versions = snapshot.past.history, snapshot.versions
         self.counts: Table = versions["callees"]
-        self.caller = np.repeat(np.arange(len(snapshot)), self.counts)
-        offsets = versions["callees_offset"] - (np.cumsum(self.counts) - self.counts)
-        self.keys: Table = history.table("callees")[offsets[self.caller] + np.arange(len(self.caller))]
-
-        signatures, of_method = np.unique(versions["signature"], return_inverse=True)
-        names = [call_key(encode(name_of(signature)), 0) for signature in history.texts(signatures)]
-        self.own_keys: Table = np.array(names, np.uint32)[of_method] | np.minimum(snapshot.own["parameters"], 15)
-        distinct, numbers = np.unique(np.concatenate([self.own_keys, self.keys]), return_inverse=True)
+        self.caller, positions = spans(versions["callees_offset"], self.counts)
+        self.keys: Table = history.table("callees")[positions]
+        own_keys = snapshot.names.call_keys | np.minimum(snapshot.own["parameters"], 15)
+        distinct, numbers = np.unique(np.concatenate([own_keys, self.keys]), return_inverse=True)
         self.own, self.called, self.size = numbers[: len(snapshot)], numbers[len(snapshot) :], len(distinct)
         self.namesakes = np.bincount(self.own, minlength=self.size)
 

@@ -10,6 +10,7 @@ from gitfault.history.moment import Moment
 from gitfault.history.past import Past
 from gitfault.history.tables import DAY, NONE, Change, Floats, Rows, Table
 from gitfault.java.measures import MEASURES
+from gitfault.measures.names import Names
 
 Columns = Mapping[str, Table]
 
@@ -95,6 +96,15 @@ class Snapshot:
     @cached_property
     def signatures(self) -> list[str]:
         return self.past.history.texts(self.versions["signature"])
+
+    @cached_property
+    def names(self) -> Names:
+        signatures, of_method = np.unique(self.versions["signature"], return_inverse=True)
+        return Names(self.past.history.texts(signatures), of_method)
+
+    @cached_property
+    def file_statements(self) -> Table:
+        return np.bincount(self.file_of_method, self.statements)
 
     @cached_property
     def package_of_file(self) -> Rows:

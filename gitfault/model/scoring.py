@@ -1,17 +1,19 @@
 """The one formula that orders every list."""
 
-from typing import Any, TypeVar
+import numpy as np
 
-from numpy.typing import NDArray
+from gitfault.history.tables import Floats, Table
 
-Numbers = TypeVar("Numbers", float, NDArray[Any])
-
-# Pure density would fill the top of the list with one-liners. Opening a method costs a little by itself, and a method
-# that is likely to hold a fault at all earns a place nearer the top: at this many expected faults, twice its density.
-_OPENING_STATEMENTS = 0.5
-_FAULTS_THAT_DOUBLE = 0.35
+_OPENING_STATEMENTS = 0.5  # Opening a method costs a little by itself.
+_DENSE = 3  # times the average. About a twentieth of a project's statements are denser.
 
 
-def score(expected: Numbers, statements: Numbers) -> Numbers:
-    """Expected faults for the effort of reading."""
-    return expected / (statements + _OPENING_STATEMENTS) * (1 + expected / _FAULTS_THAT_DOUBLE)
+def score(expected: Floats, statements: Table, weights: Floats | float = 1) -> Floats:
+    """Expected faults for each statement read, and a bonus for size where that is far above the project's average.
+
+    Density alone finds the most faults in a budget, but fills the top of the list with one-liners, each unlikely to be
+    at fault. The bonus hardly changes which methods are listed. It puts those first that are likeliest to be fixed.
+    """
+    effort = statements + _OPENING_STATEMENTS
+    density, average = expected / effort, (expected * weights).sum() / (effort * weights).sum()
+    return density + average * statements * np.log(np.maximum(density / (_DENSE * average), 1))

@@ -1,0 +1,24 @@
+"""What a predictor speaks of. A method's reasons are given by topic."""
+
+from collections.abc import Iterator
+from enum import StrEnum
+
+from gitfault.history.tables import Table
+
+
+class Topic(StrEnum):
+    OWN_FIXES = "own fixes"
+    OWN_CHANGES = "own changes"
+    NEW_CODE = "new code"
+    FILE_FIXES = "file fixes"
+    FILE_CHANGES = "file changes"
+    PACKAGE = "package"
+    BRANCHING = "branching"
+    CONTENT = "content"
+    COMMENTS = "comments"
+    UNIQUENESS = "uniqueness"
+    RESEMBLANCE = "resemblance"
+    NEIGHBOURS = "neighbours"
+
+
+Family = Iterator[tuple[Topic, str, Table]]  # each predictor's topic, name and value for every method
