@@ -1,7 +1,8 @@
 """Reads trees and blobs."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from enum import Enum
+from itertools import filterfalse, islice
 from subprocess import Popen
 from types import TracebackType
 from typing import NamedTuple, Self
@@ -30,7 +31,7 @@ class BlobReader:
 
     def __init__(self, repo: Repository) -> None:
         self._repo = repo
-        self._is_partial = bool(repo.promised_packs())
+        self._lacks = _lack_finder(repo)
         self._git: Popen[bytes] | None = None
 
     def __enter__(self) -> Self:
@@ -45,10 +46,9 @@ class BlobReader:
     def read(self, blobs: Iterable[str]) -> Iterator[bytes | Absent]:
         git = self._git = self._git or self._repo.start("cat-file", "--batch")
         assert git.stdin
-        wanted = list(blobs)
-        missing = _missing(self._repo, wanted) if self._is_partial else ()
-        for start in range(0, len(wanted), _REQUESTS_AHEAD):
-            asked = wanted[start : start + _REQUESTS_AHEAD]
+        pending = iter(blobs)
+        while asked := list(islice(pending, _REQUESTS_AHEAD)):
+            missing = set(filter(self._lacks, asked))
             git.stdin.write(as_lines(blob for blob in asked if blob not in missing))
             git.stdin.flush()
             for blob in asked:
@@ -90,13 +90,17 @@ def read_files(repo: Repository, commit: str, *paths: str) -> dict[str, bytes]:
 def sizes(repo: Repository, objects: Iterable[str]) -> list[int]:
     """Return each object's size in bytes, or -1 if it is not here."""
     wanted = list(objects)
-    present = sorted({*wanted} - _missing(repo, wanted)) if repo.promised_packs() else wanted
+    present = list(filterfalse(_lack_finder(repo), wanted))
     answers = repo.run("cat-file", "--batch-check=%(objectsize)", stdin=as_lines(present)).splitlines()
     size_of = {name: int(answer) for name, answer in zip(present, answers, strict=True) if answer.isdigit()}
     return [size_of.get(name, -1) for name in wanted]
 
 
-def _missing(repo: Repository, blobs: Collection[str]) -> set[str]:
-    """In a partial clone, an older `cat-file` dies of a missing blob that it may not fetch."""
-    options = ("--objects", "--ignore-missing", "--missing=allow-any", "--stdin")
-    return {*blobs} - {*repo.text("rev-list", *options, stdin=as_lines(blobs)).split()} if blobs else set()
+def _lack_finder(repo: Repository) -> Callable[[str], bool]:
+    """In a partial clone, an older `cat-file` dies of a missing blob that it may not fetch. So it is not asked."""
+    if not repo.promised_packs():
+        return lambda _: False
+    import pygit2
+
+    objects = pygit2.Odb(repo.common_dir / "objects")
+    return lambda blob: len(blob) == pygit2.GIT_OID_HEXSZ and blob not in objects  # It can't read SHA-256.

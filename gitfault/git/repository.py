@@ -62,6 +62,10 @@ class Repository:
         root = Path(top[0] if top else git_dir)
         return cls(root, prefix, Path(git_dir), Path(common_dir), not top, shallow == "true", environment)
 
+    @property
+    def is_merging(self) -> bool:
+        return (self.git_dir / "MERGE_HEAD").exists()
+
     def promised_packs(self) -> list[str]:
         """Name the packs of a partial clone, which change whenever it gets objects. A full clone has none."""
         return sorted(pack.name for pack in (self.common_dir / "objects" / "pack").glob("*.promisor"))
