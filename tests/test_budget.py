@@ -4,7 +4,6 @@ from hypothesis import strategies as st
 
 from gitfault.errors import UsageError
 from gitfault.review.budget import Allowance
-from gitfault.review.warning import warned_about
 
 
 @pytest.mark.parametrize(
@@ -27,8 +26,3 @@ def test_a_budget_reaches_as_far_down_the_list_as_fits(sizes, statements):
 
     assert sum(sizes[:reach]) <= statements
     assert reach == len(sizes) or sum(sizes[: reach + 1]) > statements
-
-
-def test_warnings_are_the_scores_that_meet_the_threshold_and_the_highest_comes_first():
-    assert warned_about([0.2, 0.1, 0.5, 0.19], threshold=0.2) == [2, 0]
-    assert warned_about([0.1], threshold=0.2) == []

@@ -1,27 +1,26 @@
-"""Sets the score from which the hook warns, so that it stays quiet on most of a project's own commits."""
+"""Sets how much risk a push must touch for the hook to warn, so that it is quiet on most of a project's own commits."""
 
 import numpy as np
 
+from gitfault.history.faults import exact
 from gitfault.history.tables import Floats
 from gitfault.measures.predictors import Predictors
 
-_SHARE_THAT_WARNS = 0.1
+_SHARE_THAT_WARNS = 0.1  # of the commits that change methods
 _RECENT_COMMITS = 300
-_FEWEST_COMMITS = 100  # A smaller sample is mostly the very commits that made the top of the list risky.
-_TOP_STATEMENTS = 0.05
+_FEWEST_COMMITS = 30  # A smaller sample is mostly the very commits that made the top of the list risky.
 
 
 def warning_score(predictors: Predictors, scores: Floats) -> float:
-    """Recent commits stand for the pushes to come. No method beyond the default budget is warned about."""
+    """Return a bar for the summed scores of the methods that a push touches. Recent commits stand for those to come.
+
+    The sum tells the pushes that go on to induce faults from the others far better than the highest score does.
+    """
     snapshot, activity = predictors.snapshot, predictors.activity
-    order = np.argsort(-scores)
-    read = np.cumsum(snapshot.statements[order])
-    last_inside = order[max(int(np.searchsorted(read, _TOP_STATEMENTS * read[-1], "right")) - 1, 0)]
-    # In a young project the budget may end among methods that all score alike.
-    floor = min(max(scores[last_inside], np.nextafter(np.median(scores), np.inf)), scores[order[0]])
     commits, of_change = np.unique(activity.commits[activity.writes], return_inverse=True)
-    riskiest = np.zeros(len(commits))
+    if len(commits) < _FEWEST_COMMITS:
+        return 0.0
     touched = np.append(scores, 0)[snapshot.place_of_change] * activity.edits
-    np.maximum.at(riskiest, of_change, touched[activity.writes])
-    recent = riskiest[np.lexsort((riskiest, snapshot.days[commits]))[:_RECENT_COMMITS]]
-    return float(max(floor, np.quantile(recent, 1 - _SHARE_THAT_WARNS) if len(recent) >= _FEWEST_COMMITS else 0))
+    sums = np.bincount(of_change, exact(touched[activity.writes]))
+    recent = sums[np.lexsort((sums, snapshot.days[commits]))[:_RECENT_COMMITS]]
+    return float(np.quantile(recent, 1 - _SHARE_THAT_WARNS))
