@@ -10,7 +10,6 @@ from gitfault.history.releases import Release, snapshots
 from gitfault.history.tables import NONE
 
 RELEASES, PUSHES = 10, 200  # unless the user asks for more or fewer
-_YEARS_OF_PUSHES = 2  # Each quarter costs a model.
 
 
 def releases_to_test(now: Moment, releases: Sequence[Release], most: int) -> list[Moment]:
@@ -25,8 +24,9 @@ def releases_to_test(now: Moment, releases: Sequence[Release], most: int) -> lis
 
 
 def commits_to_push(now: Moment, most: int) -> list[int]:
-    """Sample the latest closed years, oldest first. A merge brings commits that were pushed before, so it is left out.
+    """Sample the latest closed year, oldest first. Go further back only if it has too few: each quarter costs a model.
 
+    A merge brings commits that were pushed before, so it is left out.
     An id is a hash. So the lowest ids are an even sample, and one that a few new commits hardly change.
     """
     history, times = now.history, now.times
@@ -39,5 +39,5 @@ def commits_to_push(now: Moment, most: int) -> list[int]:
     commits = sorted(np.flatnonzero(closed).tolist(), key=age)
     if not (commits and most):
         return []
-    recent = np.count_nonzero(times[commits[-1]] - times[commits] < _YEARS_OF_PUSHES * HORIZON)
+    recent = np.count_nonzero(times[commits[-1]] - times[commits] < HORIZON)
     return sorted(sorted(commits[-max(int(recent), most) :], key=history.ids.__getitem__)[:most], key=age)
