@@ -13,6 +13,8 @@ from builder import RepoBuilder
 from shop import cart, cold_list, full_list
 from survival import DAMAGES, members_of, survive
 
+import gitfault
+
 
 def add_enough_for_workers(repo):
     repo.commit("Add sums", **{f"Sum{number}": f"int f() {{ return {number}; }}" for number in range(170)})
@@ -38,6 +40,19 @@ def test_killed_workers_are_reported_and_the_next_run_finishes(shop):
 
     assert "worker process was killed" in process.communicate()[1]
     assert process.returncode == 3
+    assert full_list(shop.root) == cold_list(shop.root)
+
+
+@pytest.mark.parametrize("victim", ["config", "cat-file --batch"])
+def test_a_killed_git_is_not_taken_for_an_answer(shop, tmp_path, monkeypatch, victim):
+    shop.commit("Fix the total again", Cart=cart(6))
+    (tmp_path / "git").write_text(
+        f'#!/bin/sh\ncase "$* " in *" {victim} "*) kill -9 $$;; esac\nexec "{shutil.which("git")}" "$@"\n'
+    )
+    (tmp_path / "git").chmod(0o755)
+    with monkeypatch.context() as patched, pytest.raises(gitfault.InputError, match=r"killed|stopped"):
+        patched.setenv("PATH", str(tmp_path))
+        full_list(shop.root)
     assert full_list(shop.root) == cold_list(shop.root)
 
 

@@ -1,6 +1,7 @@
 """Reads trees and blobs."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from enum import Enum
 from itertools import filterfalse, islice
 from subprocess import Popen
@@ -49,8 +50,9 @@ class BlobReader:
         pending = iter(blobs)
         while asked := list(islice(pending, _REQUESTS_AHEAD)):
             missing = set(filter(self._lacks, asked))
-            git.stdin.write(as_lines(blob for blob in asked if blob not in missing))
-            git.stdin.flush()
+            with suppress(BrokenPipeError):  # A dead git shows when its answer is due.
+                git.stdin.write(as_lines(blob for blob in asked if blob not in missing))
+                git.stdin.flush()
             for blob in asked:
                 yield Absent.MISSING if blob in missing else self._answer(git, blob)
 

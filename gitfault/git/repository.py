@@ -52,6 +52,8 @@ class Repository:
     def discover(cls, path: Path) -> "Repository":
         if not path.is_dir():
             raise InputError(f"{path} is not a folder", hint="Name a folder inside a git repository.")
+        if os.name == "nt":  # Windows would prefer a git.exe in the current folder.
+            os.environ["NODEFAULTCURRENTDIRECTORYINEXEPATH"] = "1"
         environment = {name: value for name, value in os.environ.items() if not _IGNORED_ENVIRONMENT.fullmatch(name)}
         environment |= _FIXED_ENVIRONMENT
         shallow, git_dir, common_dir, prefix, *top = _whereabouts(path, environment)
@@ -124,9 +126,12 @@ def _run(
     args: Iterable[str], folder: Path, environment: Mapping[str, str], stdin: bytes = b""
 ) -> subprocess.CompletedProcess[bytes]:
     try:
-        return subprocess.run((*_GIT, *args), cwd=folder, env=environment, input=stdin, capture_output=True)
+        done = subprocess.run((*_GIT, *args), cwd=folder, env=environment, input=stdin, capture_output=True)
     except FileNotFoundError as error:
         raise InputError("git was not found", hint="Install git and put it on the PATH.") from error
+    if done.returncode < 0:  # Callers would take its silence for an answer, such as that there are no settings.
+        raise InputError("git was killed, perhaps for lack of memory", hint="Run the command again.")
+    return done
 
 
 def _whereabouts(path: Path, environment: Mapping[str, str]) -> list[str]:
