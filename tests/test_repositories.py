@@ -160,6 +160,7 @@ def test_a_conflict_in_progress_ranks_our_side(shop, clean_list, command):
 
     assert code(full_list(shop.root)) == code(clean_list)
     assert gitfault.rank(shop.root, staged=True).methods == ()
+    assert any("merge is in progress" in note for note in gitfault.rank(shop.root).notes) is (command == "merge")
 
 
 def test_history_may_be_rewritten_and_pruned(shop):

@@ -32,6 +32,8 @@ def on_forecast(project: Project, forecast: Forecast) -> Iterator[str]:
 def on_subject(subject: Subject) -> Iterator[str]:
     if later := subject.last_patch:
         yield f"the branch of {subject.since} has a later release. To compare with that: --since {later}"
+    if not isinstance(subject.source, str) and subject.project.repo.is_merging:
+        yield "a merge is in progress. Until it is committed, what it brings in counts as new code without a past."
     if not (subject.is_change and isinstance(subject.source, str)):
         return
     if subject.bases == (subject.source,):
