@@ -7,7 +7,7 @@ import numpy as np
 
 from gitfault.history.tables import Floats, Table
 from gitfault.model.boosting import boost
-from gitfault.model.calibration import Calibration, best_sharpness, odds_inputs
+from gitfault.model.calibration import Calibration, best_sharpness, log_pace, odds_inputs
 from gitfault.model.examples import Examples, stacked
 from gitfault.model.local import correct
 from gitfault.model.prior import Linear, Prior
@@ -46,8 +46,8 @@ def fit_prior(years: Years, trees: bool = True) -> Prior:
     linear = replace(linear, weights=_regress(inputs, lessons, emphasis, start, RIDGE)[1:].astype(np.float32))
     if not trees:
         return Prior([], linear, NO_TREES, UNCALIBRATED, [])
-    corrections = boost(*stacked(examples, [linear.predict(year.table) for year in examples], weights), TREES)
-    return Prior([], linear, corrections, UNCALIBRATED, [])
+    start = np.concatenate([year.start(linear.predict(year.table)) for year in examples])
+    return Prior([], linear, boost(table, lessons, emphasis, start, TREES), UNCALIBRATED, [])
 
 
 def forecasts(years: Years, trees: bool = True, local: bool = True) -> Iterator[tuple[str, Examples, Floats]]:
@@ -63,7 +63,7 @@ def forecasts(years: Years, trees: bool = True, local: bool = True) -> Iterator[
 
 def fit_calibration(unseen: Sequence[tuple[Examples, Floats]]) -> Calibration:
     sharpness = best_sharpness([(year, density) for year, density in unseen if year.fixes])
-    paces = np.array([[1, np.log1p(year.fix_pace)] for year, _ in unseen])
+    paces = np.array([[1, log_pace(year.fix_pace, year.statements, year.weights)] for year, _ in unseen])
     faults = np.array([year.faults @ year.weights for year, _ in unseen])
     pace = _regress(paces, faults, 1 / (1 + np.exp(paces[:, 1])), paces[:, 1], 0) + np.array([0, 1])
     calibration = Calibration(sharpness, (float(pace[0]), float(pace[1])), UNCALIBRATED.odds)
@@ -90,7 +90,7 @@ def _regress(
     """Newton's method for a Poisson or logistic regression. The first input is the constant, and goes unpunished."""
     penalty = np.append(0, np.full(inputs.shape[1] - 1, ridge))
     coefficients = np.zeros(inputs.shape[1])
-    for damping in (0.3, 0.5, 0.5, 1, 1, 1, 1, 1):
+    for damping in (0.3, 0.5, 1, 1, 1, 1):
         odds = np.exp(start + inputs @ coefficients.astype(inputs.dtype))
         mean = odds / (1 + odds) if logistic else odds
         spread = inputs * np.sqrt(weights * (mean * (1 - mean) if logistic else mean)).astype(inputs.dtype)[:, None]

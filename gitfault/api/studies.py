@@ -12,7 +12,7 @@ from gitfault.errors import UsageError
 from gitfault.history.faults import HORIZON
 from gitfault.history.past import Past
 from gitfault.history.tables import DAY
-from gitfault.model.local import _prior_saw
+from gitfault.model.local import prior_saw
 from gitfault.model.prior import shipped_prior
 from gitfault.progress import no_progress
 from gitfault.study.failed_tests import read_test_failures
@@ -116,7 +116,7 @@ def _histories(
         past = project.past(at or "HEAD")
         source = "its tracker's export" if project.settings.issues else "the classifier"
         notes.append(f"{name} is read up to {past.moment.commit_id[:12]}, with fixes from {source}.")
-        if _prior_saw(past.moment, shipped_prior()):
+        if prior_saw(past.moment, shipped_prior()):
             notes.append(f"{name} is among the projects that gitfault's prior learned from, which flatters its row.")
         yield name, past, choose_releases(past, project.tags, each(releases), at_least=at_least)
 

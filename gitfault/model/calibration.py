@@ -9,6 +9,7 @@ from gitfault.model.examples import Examples, exposure
 
 # A year is a noisy witness. With this many fixes it counts as much as all the other projects.
 _FIXES_FOR_HALF_A_SAY = 60
+_STATEMENTS_FOR_A_FIX = 5000
 _SHARPNESSES = np.linspace(0.5, 1.4, 46)
 _SHIFTS = np.linspace(-2, 2, 81)
 
@@ -16,12 +17,12 @@ _SHIFTS = np.linspace(-2, 2, 81)
 @dataclass(frozen=True, slots=True)
 class Calibration:
     sharpness: float  # the power of the densities at which shares of faults come true
-    pace: tuple[float, float]  # log faults next year = a + b log(1 + fixes a year lately)
+    pace: tuple[float, float]  # log faults next year = a + b `log_pace`
     odds: tuple[float, ...]  # a logistic model on `odds_inputs`
 
     def expected(self, log_density: Floats, statements: Table, fix_pace: float, weights: Floats | float = 1) -> Floats:
         shares = shares_of(log_density * self.sharpness, statements, weights)
-        return shares * np.exp(self.pace[0] + self.pace[1] * np.log1p(fix_pace))
+        return shares * np.exp(self.pace[0] + self.pace[1] * log_pace(fix_pace, statements, weights))
 
     def probability(self, expected: Floats, statements: Table) -> Floats:
         return 1 / (1 + np.exp(-(odds_inputs(expected, statements) * self.odds).sum(axis=1)))
@@ -38,6 +39,11 @@ class Calibration:
         shift = float(np.interp(unseen.weights @ (unseen.faults > 0), promised, _SHIFTS))
         # The pace of fixes already follows the project, so only a part of one year's surprise will last.
         return replace(sharpened, odds=(self.odds[0] + say * shift / 2, *self.odds[1:]))
+
+
+def log_pace(fix_pace: float, statements: Table, weights: Floats | float) -> float:
+    """Code that has had no fix yet will get some, and more of it will get more."""
+    return float(np.log(fix_pace + (statements * weights).sum() / _STATEMENTS_FOR_A_FIX))
 
 
 def shares_of(log_density: Floats, statements: Table, weights: Floats | float) -> Floats:

@@ -99,7 +99,7 @@ def train(past: Past, as_of: Moment, positions: Sequence[int], prior: Prior, pro
         calibration, held_out_fixes = calibration.adapted(year, density), year.fixes
     trees = correct(prior, lessons)
     fixes = mends.fixes_between(moments[0], as_of) if trees else 0
-    basis = Basis(as_of.commit_id, len(lessons) if trees else 0, fixes, held_out_fixes, _prior_saw(as_of, prior))
+    basis = Basis(as_of.commit_id, len(lessons) if trees else 0, fixes, held_out_fixes, prior_saw(as_of, prior))
     return Model(prior, trees, calibration, basis)
 
 
@@ -114,6 +114,6 @@ def correct(prior: Prior, examples: Sequence[Examples]) -> Trees:
     return boost(*stacked(examples, [prior.predict(one.table) for one in examples], weights), _TREES)
 
 
-def _prior_saw(moment: Moment, prior: Prior) -> bool:
+def prior_saw(moment: Moment, prior: Prior) -> bool:
     roots = np.flatnonzero(moment.known & (moment.history.commits["parent"] == NONE))
     return any(moment.history.ids[root] in prior.root_commits for root in roots)
