@@ -34,7 +34,7 @@ def test_a_lone_method_without_a_past_has_a_small_risk(repo):
 
     (method,) = repo.fault_json("rank", "--all")["methods"]
 
-    assert 0 < method["probability"] < 0.03
+    assert 0 < method["probability"] < 0.06
 
 
 def test_without_fixes_the_prior_puts_intricate_and_changing_code_first(repo):

@@ -28,7 +28,7 @@ FAMILIES = {
     "its code": ("branching", "content", "comments"),
     "its uniqueness": ("uniqueness",),
     "methods that resemble it": ("resemblance",),
-    "its callers and callees": ("neighbours",),
+    "its neighbours": ("neighbours",),
 }
 
 
