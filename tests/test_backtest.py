@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from bazaar import STALLS, stall
 from bazaar import bazaar as bazaar
-from builder import SOURCES, RepoBuilder
+from builder import SOURCES, RepoBuilder, java
 from shop import cart
 
 import gitfault
@@ -103,7 +103,7 @@ def test_later_commits_change_no_earlier_ranking(bazaar, tmp_path, monkeypatch):
 
 def test_a_history_that_is_too_young_or_too_calm_says_so(shop):
     young = shop.fault("backtest", "--at", "v1.0.0")
-    assert (young.returncode, young.stderr) == (0, "")
+    assert young.returncode == 0
     assert young.stdout.startswith("The history is too thin to tell: no release")
 
     shop.commit("Wait", days=400)
@@ -202,3 +202,21 @@ def test_a_fix_in_the_year_of_two_releases_counts_once(repo):
 
     assert [release.fixes for release in result.releases] == [1, 1]
     assert result.fixes == 1
+
+
+def test_old_settings_that_are_broken_or_took_in_other_code_do_not_stop_it(repo):
+    def release(settings, version):
+        repo.commit("Prepare", {".gitfault/config": settings}, days=130)
+        repo.commit("Fix the wrong total", Cart=cart(version))
+        repo.git("tag", f"v1.{version}.0")
+
+    repo.commit("Open", {"src/test/java/Kit.java": java("Kit", "int kit() { return 1; }")}, Cart=cart(0))
+    release("[fault\n", 1)
+    release("[fault]\ninclude = src/test\n", 2)
+    release("", 3)
+    repo.commit("Wait", days=365)
+    result = gitfault.backtest(repo.root, jobs=1)
+
+    assert [(one.name, one.methods, one.fixes) for one in result.releases] == [("v1.2.0", 13, 1), ("v1.3.0", 13, 0)]
+    assert sum("left out of the backtest" in note for note in result.notes) == 1
+    assert result.hook.pushes == 6

@@ -1,11 +1,10 @@
 """How well would the list have done on our own past?"""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Unpack
 
-import numpy as np
-
+from gitfault.api import notes
 from gitfault.api.forecasting import Forecaster
 from gitfault.api.opening import Location, Options, open_at
 from gitfault.api.project import Project
@@ -14,7 +13,7 @@ from gitfault.backtesting import judging
 from gitfault.backtesting.results import Backtest, TestedRelease, day_of
 from gitfault.backtesting.schedule import PUSHES, RELEASES, releases_to_test
 from gitfault.backtesting.trials import PastRanking, Trial
-from gitfault.errors import UsageError
+from gitfault.errors import InputError, UsageError
 from gitfault.history.faults import Mends
 from gitfault.history.moment import Moment
 
@@ -35,38 +34,41 @@ def backtest(
     """
     if releases < 1 or pushes < 0:
         raise UsageError(
-            f"releases is {releases} and pushes is {pushes}", hint="Ask for one release and no pushes at least."
+            f"releases is {releases} and pushes is {pushes}", hint="Ask for 1 release or more, and 0 pushes or more."
         )
     project, source = open_at(path, at, options)
     commit = project.resolve(source).base
-    if not len(project.past(commit).methods(project.past(commit).moment)):
-        Forecaster(project, commit).forecast  # noqa: B018  # It raises the error that says what is missing.
-    result = backtest_list(project, commit, releases)
-    return replace(result, hook=replay_pushes(project, commit, pushes), notes=(*_notes(project),))
+    forecast = Forecaster(project, commit).forecast  # It refuses a repository with nothing to rank.
+    result, hook = backtest_list(project, commit, releases), replay_pushes(project, commit, pushes)
+    return replace(result, hook=hook, notes=(*notes.on_forecast(project, forecast), *result.notes))
 
 
 def backtest_list(project: Project, commit: str, most_releases: int = RELEASES) -> Backtest:
     past = project.past(commit)
     now, mends, tagged = past.moment, Mends(past), project.releases(past.moment)
-    ranked = [*_rank_each(project, releases_to_test(now, tagged, most_releases))]
-    following = [*(moment for moment, _ in ranked), now][1:]
+    rankings, failures = _rank_each(project, releases_to_test(now, tagged, most_releases))
+    moments = [moment for moment, _ in rankings]
     trials = [
-        Trial.of(ranking, mends, moment, then, now) for (moment, ranking), then in zip(ranked, following, strict=True)
+        Trial.of(ranking, mends, moment, following, now)
+        for (moment, ranking), following in zip(rankings, [*moments, now][1:], strict=True)
     ]
     names = {release.position: release.name for release in tagged}
-    tested = [(moment, trial) for (moment, _), trial in zip(ranked, trials, strict=True) if len(trial.methods)]
-    trials = [trial for _, trial in tested]
     rules, fixes = judging.performances(trials), sum(trial.fixes_before_next for trial in trials)
     return Backtest(
         commit=commit,
         verdict=judging.verdict(rules, fixes),
-        releases=tuple(_summary(names.get(moment.position), moment, trial) for moment, trial in tested),
+        releases=tuple(
+            _summary(names.get(at.position), at, trial)
+            for at, trial in zip(moments, trials, strict=True)
+            if len(trial.methods)
+        ),
         fixes=fixes,
         rules=rules,
         rival=judging.best_rival(rules),
         expected_share=judging.expected_share(trials),
         calibration=tuple(judging.calibration(trials)),
-        prior_saw_project=any(ranking.prior_saw_project for _, ranking in ranked),
+        prior_saw_project=any(ranking.prior_saw_project for _, ranking in rankings),
+        notes=tuple(failures),
     )
 
 
@@ -85,23 +87,22 @@ def ranking_at(project: Project, commit: str) -> PastRanking | None:
     return ranking
 
 
-def _rank_each(project: Project, moments: Sequence[Moment]) -> Iterator[tuple[Moment, PastRanking]]:
+def _rank_each(project: Project, moments: Sequence[Moment]) -> tuple[list[tuple[Moment, PastRanking]], list[str]]:
+    """A mistake in an old commit's settings can't be mended any more, so it costs only that release."""
+    rankings, failures = [], []
     for done, moment in enumerate(moments):
         project.progress("Ranking at past releases", done, len(moments))
-        if ranking := ranking_at(project, moment.commit_id):
-            yield moment, ranking
+        try:
+            if ranking := ranking_at(project, moment.commit_id):
+                rankings.append((moment, ranking))
+        except InputError as error:
+            failures.append(f"the release of {day_of(moment.time)} is left out of the backtest: {error}")
     project.progress("Ranking at past releases", len(moments), len(moments))
+    return rankings, failures
 
 
 def _summary(name: str | None, moment: Moment, trial: Trial) -> TestedRelease:
-    statements, found = int(np.sum(trial.methods["statements"])), judging.found_in(trial)
+    statements, found = int(trial.methods["statements"].sum()), judging.found_in(trial)
     return TestedRelease(
         name, moment.commit_id, day_of(moment.time), len(trial.methods), statements, trial.fixes, found
     )
-
-
-def _notes(project: Project) -> Iterator[str]:
-    if project.repo.shallow:
-        yield "this clone is shallow, so the older history is missing from the test"
-    if project.cache.write_failure:
-        yield f"the cache can't be written ({project.cache.write_failure}). Set GITFAULT_CACHE to a folder that can."

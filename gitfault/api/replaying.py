@@ -1,5 +1,6 @@
 """Replays past commits as pushes, to see on which the hook would have warned."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -10,6 +11,7 @@ from gitfault.backtesting.pushes import judge_pushes
 from gitfault.backtesting.results import HookTest
 from gitfault.backtesting.schedule import commits_to_push
 from gitfault.cache import Entry, fingerprint
+from gitfault.errors import InputError
 from gitfault.history.moment import Moment
 from gitfault.model.threshold import warning_score
 from gitfault.review.budget import Allowance
@@ -19,8 +21,8 @@ from gitfault.review.warning import threshold_among, warned_about
 _KEPT_REPLAYS = 4
 
 
-def replay_pushes(project: Project, tip: str, most: int) -> HookTest | None:
-    past = project.past(tip)
+def replay_pushes(project: Project, head: str, most: int) -> HookTest | None:
+    past = project.past(head)
     history, commits = past.history, commits_to_push(past.moment, most)
     if not commits:
         return None
@@ -36,9 +38,9 @@ def replay_pushes(project: Project, tip: str, most: int) -> HookTest | None:
     try:
         for done, commit in enumerate(lacking):
             project.progress("Replaying past pushes", done, len(lacking))
-            warned[history.ids[commit]] = warns(
-                project, history.ids[commit], history.ids[history.first_parents[commit]]
-            )
+            tip, base = history.ids[commit], history.ids[history.first_parents[commit]]
+            with suppress(InputError):  # The hook, too, is quiet if the base's settings can't be used.
+                warned[tip] = warns(project, tip, base)
     finally:  # Ctrl-C keeps the finished work.
         if lacking:
             project.cache.write("pushes", key, Entry(warned), keep=_KEPT_REPLAYS)

@@ -52,6 +52,7 @@ def report(
     listing = Listing.of(forecast, candidates.positions)
     chosen = (allowance or Allowance.from_setting(project.settings.budget)).of(candidates.total_statements)
     widest = max(chosen, _WIDEST_BUDGET.of(candidates.total_statements), key=lambda budget: budget.statements)
+    backtest = backtest_list(project, forecast.commit)
     return Report(
         name=_name(project.repo),
         commit=forecast.commit,
@@ -63,8 +64,8 @@ def report(
         fixes=_anonymous_fixes(project, source, forecast.rows[candidates.positions]),
         expected_faults=float(forecast.expected.sum()),
         reviewed=candidates.reviewed,
-        backtest=backtest_list(project, forecast.commit),
-        notes=tuple(notes.on_forecast(project, forecast)),
+        backtest=backtest,
+        notes=(*notes.on_forecast(project, forecast), *backtest.notes),
     )
 
 

@@ -70,6 +70,7 @@ def found_in(trial: Trial) -> dict[Rule, float]:
 
 def expected_share(trials: Sequence[Trial]) -> float | None:
     """Weigh each release's promise by its faults, as the share that came true does."""
+    trials = [trial for trial in trials if trial.fixes]
     faults = [trial.faults.sum() for trial in trials]
     curves = [effort_curve(trial.methods["statements"], trial.methods["expected"]) for trial in trials]
     return (

@@ -83,7 +83,7 @@ function drawTreemap(tiles, area) {
       colorbar: { tickvals: [-2, -1, 0, 1, 2], ticktext: ["¼×", "½×", "average", "2×", "4×"], thickness: 10, outlinewidth: 0, len: 0.6 },
     },
   };
-  const layout = { ...LAYOUT, margin: { l: 0, r: 0, t: 24, b: 0 }, uniformtext: { minsize: 10, mode: "hide" } };
+  const layout = { ...LAYOUT, margin: { l: 0, r: 0, t: 24, b: 0 }, uniformtext: { minsize: 11, mode: "hide" } };
   return Plotly.react("treemap", [trace], layout, CONFIG);
 }
 

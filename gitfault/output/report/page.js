@@ -95,5 +95,8 @@ showMap().then(() => {
   byId("treemap").on("plotly_treemapclick", ({ nextLevel }) => {
     const tile = tiles.find(({ id }) => id === nextLevel);
     change({ tile: tile?.parent ? tile : null });
+    if (!tile || tiles.some(({ parent }) => parent === tile)) return true;
+    byId("list").scrollIntoView({ behavior: "smooth" });
+    return false; // A package has nothing to zoom into.
   });
 });
