@@ -8,7 +8,7 @@ import pytest
 from bazaar import bazaar as bazaar
 from builder import java
 from selenium import webdriver
-from selenium.webdriver import ActionChains, Keys
+from selenium.webdriver import Keys
 from selenium.webdriver.support.select import Select
 from selenium.webdriver.support.wait import WebDriverWait
 from shop import cart
@@ -48,6 +48,14 @@ class Page:
         script = "return [...document.querySelectorAll(arguments[0])].map((found) => found.textContent)"
         return self.browser.execute_script(script, selector)
 
+    def click_tile(self, label):
+        """Send the event itself, as the page may still be scrolling."""
+        tile = self.browser.find_element("xpath", f"//*[starts-with(@data-unformatted, '{label}')]")
+        self.browser.execute_script("arguments[0].dispatchEvent(new MouseEvent('click', {bubbles: true}))", tile)
+
+    def wait_to_say(self, words):
+        WebDriverWait(self.browser, 60).until(lambda _: words in self.texts("#shown")[0])
+
     @property
     def names(self):
         return self.texts("#methods strong")
@@ -79,7 +87,7 @@ def test_the_page_agrees_with_rank_and_the_backtest_at_any_budget(bazaar, page):
     page.find("#more").click()
     assert len(page.names) == len(ranking.methods)
     assert page.texts(".conclusion") == [bazaar.fault_json("backtest", "--pushes", "0")["conclusion"]]
-    assert len(page.texts("#curves .js-line")) == 5
+    assert len(page.texts("#curves .scatterlayer .js-line")) == 5
     assert page.texts("#calibration .point")
 
 
@@ -97,12 +105,12 @@ def test_the_list_can_be_searched_sorted_and_narrowed_by_the_map(shop, page):
 
     page.find("#search").send_keys(Keys.BACKSPACE * 15)
     Select(page.find("#area")).select_by_value("statements")
-    web = page.browser.find_element("xpath", "//*[@data-unformatted='web']")
-    ActionChains(page.browser).click(web).perform()
-    WebDriverWait(page.browser, 60).until(lambda _: "in web" in page.texts("#shown")[0])
-    assert {name.partition(".")[0] for name in page.names} == {"Page"}
-    page.find("#everywhere").click()
-    WebDriverWait(page.browser, 60).until(lambda _: page.texts("#shown") == ["49 methods within the budget."])
+    for label, said, names in (("shop<br>", "37 methods in shop,", {"Stock", "Shelf"}), ("web", " in web,", {"Page"})):
+        page.click_tile(label)
+        page.wait_to_say(said)
+        assert {name.partition(".")[0] for name in page.names} == names
+    page.find("#everywhere").send_keys(Keys.ENTER)
+    page.wait_to_say("49 methods within the budget.")
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such file names")
@@ -159,11 +167,12 @@ def test_no_author_is_named(shop):
         ("Fix the leak (Änne van Author via root)", "Fix the leak (… via …)"),
         ("Fix the leak. Thanks to Some Stranger for the test", "Fix the leak. Thanks to … for the test"),
         ("Fix @Nullable, seen by @some-one and <x.y@example.org>", "Fix @Nullable, seen by … and …"),
+        ("Fix @since, after an idea by Some Q. Stranger. Closes #7", "Fix @since, after an idea by …. Closes #7"),
         ("Merge pull request #7 from someone/leak", "Merge pull request #7 from …/leak"),
         ("Fix the size reported by ByteBuffer in Root", "Fix the size reported by ByteBuffer in Root"),
         ("x" * 235 + " Änne van Author " + "y" * 9999, "x" * 235 + " … yy…"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_people_are_taken_out_of_subjects(subject, shown):
     assert Anonymiser(["Änne van Author <a@example.org>", "root <>", "a <a>"]).subject(subject) == shown

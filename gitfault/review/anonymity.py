@@ -7,14 +7,20 @@ _GAP = "…"
 _LONGEST_SUBJECT = 240
 _LONGEST_NAME = 6  # words
 _WORD = re.compile(r"\w+")
-# An address, or a handle. Java's annotations look like handles, but start with a capital.
-_ADDRESS = re.compile(r"<?[\w.+%-]+@[\w-]+(?:\.[\w-]+)*>?|(?<!\w)@[a-z0-9][\w-]*")
+# An address, or a handle. Javadoc's tags look like handles, and so do annotations but for their capital.
+_ADDRESS = re.compile(
+    r"<?[\w.+%-]+@[\w-]+(?:\.[\w-]+)*>?"
+    r"|(?<!\w)@(?!(?:author|code|deprecated|link|param|return|see|since|throws)\b)[a-z0-9][\w-]*"
+)
+_NAME = r"[A-ZÀ-Þ][^\WA-Z\d_]+\b"  # and so no class in camel case
+_MORE_NAMES = r"(?:[ -](?:[A-Z]\.|[A-ZÀ-Þ][\w']*)){0,3}"
 _CREDIT = re.compile(
-    r"""
-    ( (?i: \b(?:thanks(?:\ to)?|courtesy\ of|author)
-         | \b(?:patch|fix|pr|reported|found|spotted|noticed|contributed|submitted|suggested|provided|supplied|reviewed
-               |tested|authored|signed-off)[ -](?:by|from) ) [:,]?\ + )
-    [A-ZÀ-Þ][^\WA-Z\d_]+\b (?:[ -][A-ZÀ-Þ][\w'.]*){0,3}
+    rf"""
+    (?: ( (?i: \b(?:thanks(?:\ to)?|courtesy\ of|author)
+             | \b(?:patch|fix|pr|reported|found|spotted|contributed|submitted|suggested|reviewed|authored|signed-off)
+               [ -](?:by|from) ) [:,]?\ + )
+      | (\bby\ )(?={_NAME}\ [A-ZÀ-Þ]) )
+    {_NAME} {_MORE_NAMES}
     | (pull\ request\ \#\d+\ from\ )[\w-]+
     """,
     re.VERBOSE,
@@ -30,7 +36,7 @@ class Anonymiser:
     def subject(self, subject: str) -> str:
         # Cut late, or half a name would stay. Cut early too, since a subject is a whole paragraph of any length.
         text = self._without_authors(_ADDRESS.sub(_GAP, subject[: 4 * _LONGEST_SUBJECT]))
-        text = _CREDIT.sub(rf"\1\2{_GAP}", text)
+        text = _CREDIT.sub(rf"\1\2\3{_GAP}", text)
         return text if len(text) <= _LONGEST_SUBJECT else text[:_LONGEST_SUBJECT] + _GAP
 
     def _without_authors(self, text: str) -> str:
