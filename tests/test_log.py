@@ -66,9 +66,10 @@ def test_a_copy_starts_a_new_history(repo, birth):
     assert changes(repo, "Cart.total") == [(birth, "introduced")]
 
 
-def test_a_name_used_again_later_is_another_method(repo, birth):
+@pytest.mark.parametrize("code", [TOTAL, "int total(int[] prices) { return prices.length; }"], ids=["restored", "new"])
+def test_a_name_used_again_later_is_another_method(repo, birth, code):
     repo.commit("Drop totals", Cart=OPEN)
-    again = repo.commit("Count items", Cart=OPEN + "int total(int[] prices) { return prices.length; }")
+    again = repo.commit("Count items", Cart=OPEN + code)
 
     (new,), (old,) = log(repo, "Cart.total"), log(repo, "Cart.total", "--at", birth)
 
