@@ -42,7 +42,7 @@ def _extent(ranking: Ranking) -> str:
 
 def warning_headline(warnings: Warnings) -> str:
     count = len(warnings.methods)
-    return f"The change touches {counted(count, 'risky method') if count else 'no risky method'}"
+    return f"The change touches {counted(count, 'risky method')}" if count else "This change needs no warning"
 
 
 def hidden_warnings(warnings: Warnings) -> str | None:
