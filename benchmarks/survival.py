@@ -20,6 +20,7 @@ RANK = ("git-fault", "rank", "--all", "--format", "json", "--jobs", "2")
 KILLS = ("kill -9", "Ctrl-C", "killed child")
 EXIT_CODES = {"kill -9": {0, -9}, "Ctrl-C": {0, 130, -2}, "killed child": {0, 3}}  # -2: before Python has started
 PATIENCE_SECONDS = 30
+ATTEMPTS = 10
 
 DAMAGES = {
     "truncated": lambda content, at, chance, others: content[:at],
@@ -70,7 +71,7 @@ class Trial:
     def kill(self, how, chance):
         """Return whether the blow came before the command had ended."""
         shutil.rmtree(self.cache)
-        process = self.start()
+        process, started = self.start(), time.monotonic()
         with suppress(subprocess.TimeoutExpired):
             process.communicate(timeout=chance.uniform(0, self.seconds))
         with suppress(ProcessLookupError):
@@ -92,8 +93,11 @@ class Trial:
         while members_of(process.pid):
             assert time.monotonic() < deadline, "a process was left"
             time.sleep(0.05)
+        if not process.returncode:
+            self.seconds = time.monotonic() - started  # The machine has become faster.
+            return False
         self.check_next_run()
-        return process.returncode != 0
+        return True
 
     def corrupt(self, how, chance):
         shutil.rmtree(self.cache)
@@ -112,7 +116,8 @@ class Trial:
 
 
 def survive(repo, kills, corruptions, seed):
-    """Count the outcomes by kind of mishap. Only "survived" and "came too late" are good ones."""
+    """Count the outcomes by kind of mishap. A blow that comes after the command has ended is tried again."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job, and all it starts, ignores Ctrl-C.
     chance, outcomes = random.Random(seed), Counter()
     with tempfile.TemporaryDirectory() as scratch:
         trial = Trial(repo, Path(scratch))
@@ -120,7 +125,8 @@ def survive(repo, kills, corruptions, seed):
             for number in range(count):
                 how = kinds[number % len(kinds)]
                 try:
-                    outcomes[how, "survived" if mishap(how, chance) else "came too late"] += 1
+                    assert any(mishap(how, chance) for _ in range(ATTEMPTS)), "it never struck"
+                    outcomes[how, "survived"] += 1
                 except AssertionError as error:
                     outcomes[how, f"FAILED: {error}"] += 1
     return outcomes

@@ -23,7 +23,7 @@ def add_enough_for_workers(repo):
 def test_a_few_kills_at_random_moments(shop):
     add_enough_for_workers(shop)
     outcomes = survive(shop.root, kills=3, corruptions=1, seed=1)
-    assert {outcome for _, outcome in outcomes} <= {"survived", "came too late"}
+    assert {outcome for _, outcome in outcomes} == {"survived"}
 
 
 def test_killed_workers_are_reported_and_the_next_run_finishes(shop):
