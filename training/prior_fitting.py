@@ -10,7 +10,7 @@ from gitfault.model.boosting import boost
 from gitfault.model.calibration import Calibration, best_sharpness, log_pace, odds_inputs
 from gitfault.model.examples import Examples, stacked
 from gitfault.model.local import correct
-from gitfault.model.prior import Linear, Prior
+from gitfault.model.prior import Linear, Prior, drawn_in
 from gitfault.model.trees import NO_TREES
 
 FEWEST_FIXES = 8
@@ -36,8 +36,8 @@ def fit_prior(years: Years, trees: bool = True) -> Prior:
     weights = [(50 / (year.lessons @ year.weights)) ** 0.5 for year in examples]
     table, lessons, row_weights, start = stacked(examples, [np.zeros(len(year.table)) for year in examples], weights)
     units = np.array([_unit(column) for column in table.T], np.float32)
-    drawn_in = np.arcsinh(table / units)
-    linear = Linear(units, drawn_in.mean(axis=0), drawn_in.std(axis=0) + np.float32(1e-6), np.zeros_like(units))
+    drawn = drawn_in(table / units)
+    linear = Linear(units, drawn.mean(axis=0), drawn.std(axis=0) + np.float32(1e-6), np.zeros_like(units))
     inputs = np.column_stack([np.ones(len(table), np.float32), linear.standardised(table)])
     # Only the top of a list is read, so a second fit weighs the methods that the first put there.
     lifts = np.exp(inputs @ _regress(inputs, lessons, row_weights, start, RIDGE).astype(np.float32))

@@ -11,6 +11,7 @@ from gitfault.api.project import Pending, Project, Source
 from gitfault.errors import InputError, UsageError
 from gitfault.git.pathspecs import matching
 from gitfault.git.ranges import read_range
+from gitfault.history.columns import among
 from gitfault.history.inventory import Inventory
 from gitfault.history.releases import Release
 from gitfault.history.tables import Mask, Rows
@@ -69,7 +70,7 @@ class Subject:
             in_paths = inventory.in_files(matching(self.project.repo, inventory.paths, pathspecs))
         chosen = in_paths
         if self.bases:
-            chosen = chosen & np.isin(inventory.table["id"], touched(self.project, self.source, self.bases).table["id"])
+            chosen = chosen & among(inventory.table["id"], touched(self.project, self.source, self.bases).table["id"])
         reviewed = chosen & covered(inventory, self.marks)
         listed = chosen & ~reviewed
         total = inventory.table["statements"][listed if self.is_change else in_paths].sum()

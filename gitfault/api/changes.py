@@ -6,9 +6,9 @@ import numpy as np
 
 from gitfault.api.project import Project, Source
 from gitfault.git.objects import BlobReader, tree_files
+from gitfault.history.columns import among
 from gitfault.history.inventory import Inventory
 from gitfault.history.method import Method
-from gitfault.history.moment import Moment
 from gitfault.history.tables import Rows
 from gitfault.review.changes import differing, with_diff
 from gitfault.review.results import RankedMethod
@@ -19,16 +19,14 @@ _PATHS_ON_A_COMMAND_LINE = 50  # Windows allows 32,000 characters.
 def touched(project: Project, source: Source, bases: Sequence[str]) -> Inventory:
     """Return the methods of `source` whose code none of the commits `bases` has."""
     project.mine([project.resolve(source).base, *bases])
-    inventory, history = project.inventory(source), project.mine(bases)
-    moments = (Moment.of(history, history.index[base]) for base in bases)
-    return inventory.take(np.flatnonzero(differing(project.past(source), moments)))
+    inventory = project.inventory(source)
+    return inventory.take(np.flatnonzero(differing(project.past(source), map(project.moment, bases))))
 
 
 def has_any(project: Project, commit: str, methods: Inventory) -> bool:
     """Return whether a mined commit has some version of any of these methods."""
-    history = project.mine([commit])
-    live = Moment.of(history, history.index[commit]).live_versions
-    return bool(np.isin(methods.table["id"], history.versions["id"][live]).any())
+    moment = project.moment(commit)
+    return bool(among(moment.history.versions["id"][moment.live_versions], methods.table["id"]).any())
 
 
 def at_changed_lines(
@@ -47,7 +45,7 @@ def at_changed_lines(
 def rows_of(inventory: Inventory, methods: Iterable[Method]) -> Rows:
     """Find the rows that hold some version of these methods."""
     ids = np.array([int(method.id, 16) for method in methods], np.uint64)
-    return np.flatnonzero(np.isin(inventory.table["id"], ids))
+    return np.flatnonzero(among(inventory.table["id"], ids))
 
 
 def read_sources(project: Project, source: Source, paths: Iterable[str]) -> dict[str, bytes]:

@@ -53,6 +53,7 @@ class Project:
         self.jobs = jobs
         self.progress = progress
         self._resolved: dict[Source, Uncommitted] = {}
+        self._moments: dict[str, Moment] = {}
         self._pasts: dict[Source, Past] = {}
         self._trees: dict[str, list[TreeFile]] = {}
 
@@ -102,14 +103,21 @@ class Project:
             self._miner.mine(unknown)
         return self._store.history
 
+    def moment(self, commit: str) -> Moment:
+        """For a commit's full id."""
+        history = self.mine([commit])
+        if commit not in self._moments or self._moments[commit].history is not history:
+            self._moments[commit] = Moment.of(history, history.index[commit])
+        return self._moments[commit]
+
     def past(self, source: Source) -> Past:
         if source not in self._pasts:
             pending = self.resolve(source)
-            history = self.mine([pending.base])
-            commit = history.index[pending.base]
             if any(self.scope.is_mined(change.path) for change in pending.changes):
-                commit, history = len(history.ids), self._miner.mine_uncommitted(pending)
-            moment = Moment.of(history, commit)
+                commit = len(self.mine([pending.base]).ids)
+                moment = Moment.of(self._miner.mine_uncommitted(pending), commit)
+            else:
+                moment = self.moment(pending.base)
             _refuse_partial_clone(moment)
             read = conventions.Conventions.read(self.repo, self.files(pending.base), pending)
             self._pasts[source] = Past(self.repo, self.settings, self.cache, read, moment)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from gitfault.history.columns import exact
 from gitfault.history.fixes import THRESHOLD
 from gitfault.history.moment import NEVER, Moment
 from gitfault.history.past import Past
@@ -63,8 +64,3 @@ class Mends:
     def fixes_between(self, earlier: Moment, later: Moment) -> int:
         is_fix = (self._past.fixes.likelihoods(later) >= THRESHOLD) & ~earlier.known
         return len(np.unique(self.commits[is_fix[self.commits]]))
-
-
-def exact(weights: Floats) -> Floats:
-    """Round to a grid on which sums are exact, so that they do not depend on the order in which rows were mined."""
-    return np.rint(weights * 2.0**28) / 2.0**28

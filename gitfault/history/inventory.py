@@ -8,6 +8,7 @@ from pathlib import PurePosixPath
 
 import numpy as np
 
+from gitfault.history.columns import distinct
 from gitfault.history.method import Method
 from gitfault.history.moment import Moment
 from gitfault.history.past import Past
@@ -33,7 +34,7 @@ class Inventory:
         history, rows = past.history, past.methods(moment)
         versions = history.versions.take(rows)
         table = np.zeros(len(rows), COLUMNS)
-        table["id"], table["digest"] = _distinct(versions["id"]), versions["digest"]
+        table["id"], table["digest"] = _told_apart(versions["id"]), versions["digest"]
         table["statements"] = history.table("measures")[rows, MEASURES.index("statements")]
         table["start_line"], table["end_line"] = _lines(moment, versions)
         used, positions = np.unique([versions[text] for text in ("path", "owner", "signature")], return_inverse=True)
@@ -89,20 +90,22 @@ def _lines(moment: Moment, versions: Table) -> tuple[Table, Table]:
     files, lines = moment.live_files, moment.history.table("lines")
     lines = lines.take(np.flatnonzero(np.isin(lines["blob"], files["blob"])))
     blobs = files["blob"][np.searchsorted(files["path"], versions["path"])]
-    known = zip(lines["blob"].tolist(), lines["owner"].tolist(), lines["signature"].tolist(), strict=True)
-    row_of = dict(zip(known, range(len(lines)), strict=True))
-    wanted = zip(blobs.tolist(), versions["owner"].tolist(), versions["signature"].tolist(), strict=True)
-    rows = np.fromiter(map(row_of.__getitem__, wanted), np.intp)
+    # A method's name and its blob, as one number
+    names = np.concatenate([table["owner"].astype(np.int64) << 32 | table["signature"] for table in (lines, versions)])
+    keys = np.unique(names, return_inverse=True)[1] << 32 | np.concatenate([lines["blob"], blobs])
+    known, wanted = np.split(keys, [len(lines)])
+    order = np.argsort(known)
+    rows = order[np.searchsorted(known[order], wanted)]
     return lines["first"][rows], lines["last"][rows]
 
 
-def _distinct(ids: Table) -> Table:
+def _told_apart(ids: Table) -> Table:
     """Two branches can carry one method to two places, and a merge keep both. The later path's id then counts up."""
-    if len(np.unique(ids)) == len(ids):
+    if len(distinct(ids)) == len(ids):
         return ids
     seen: Counter[int] = Counter()
-    distinct = []
+    told_apart = []
     for number in ids.tolist():
-        distinct.append(number ^ seen[number])
+        told_apart.append(number ^ seen[number])
         seen[number] += 1
-    return np.array(distinct, np.uint64)
+    return np.array(told_apart, np.uint64)

@@ -84,6 +84,13 @@ class Past:
 
     def methods(self, moment: Moment) -> Rows:
         """The versions of all production methods, in an order that does not depend on how they were mined."""
+        return self._present_methods if moment is self.moment else self._methods(moment)
+
+    @cached_property
+    def _present_methods(self) -> Rows:
+        return self._methods(self.moment)
+
+    def _methods(self, moment: Moment) -> Rows:
         files, versions = self.production_files(moment), self.history.versions
         paths = files["path"][files["skipped"] == NONE]
         path_order = np.zeros(len(self.history.strings), np.intp)

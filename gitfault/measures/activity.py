@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gitfault.history.faults import exact
+from gitfault.history.columns import exact
 from gitfault.history.tables import Floats, Mask, Rows, Table
 from gitfault.measures.snapshot import Snapshot
 

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from gitfault.history.faults import exact
+from gitfault.history.columns import exact, spans
 from gitfault.history.tables import Floats, Table
-from gitfault.measures.names import spans
 from gitfault.measures.snapshot import Snapshot
 
 

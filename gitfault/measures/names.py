@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gitfault.git.repository import encode
+from gitfault.history.columns import spans
 from gitfault.history.tables import Rows, Table
 from gitfault.java.measures import call_key
 
@@ -39,12 +40,6 @@ class Names:
     @cached_property
     def parameter_types(self) -> Uses:
         return _uses(self._parameters, self._parameters_of_method, lambda text: text.partition(")")[0].split(", "))
-
-
-def spans(starts: Table, counts: Table) -> tuple[Rows, Rows]:
-    """Lay runs of positions end to end. Return the run that each belongs to, and the position."""
-    run = np.repeat(np.arange(len(counts)), counts)
-    return run, (starts - np.cumsum(counts) + counts)[run] + np.arange(len(run))
 
 
 def _uses(texts: list[str], text_of_method: Rows, split: Callable[[str], list[str]]) -> Uses:

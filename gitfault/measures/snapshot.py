@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from gitfault.history.faults import exact
+from gitfault.history.columns import exact
 from gitfault.history.moment import Moment
 from gitfault.history.past import Past
 from gitfault.history.tables import DAY, NONE, Change, Floats, Rows, Table

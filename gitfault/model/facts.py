@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gitfault.history.columns import distinct
 from gitfault.history.faults import Mends
 from gitfault.history.fixes import THRESHOLD
 from gitfault.history.tables import DAY, Change, Floats, Mask, Rows, Table
@@ -174,7 +175,7 @@ class Facts:
         def commits(counted: Mask) -> Table:
             counted = counted & (self._snapshot.file_of_change < len(group_of_file))
             groups = group_of_file[self._snapshot.file_of_change[counted]]
-            pairs = np.unique(groups << 32 | self._activity.commits[counted])
+            pairs = distinct(groups << 32 | self._activity.commits[counted])
             return np.bincount(pairs >> 32, minlength=len(group_of_file))
 
         changes = (self._is_edit | self._snapshot.is_birth) & self._within(self._year)

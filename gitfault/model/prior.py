@@ -17,6 +17,7 @@ from gitfault.model.trees import Trees
 
 PRIOR_FILE = Path(__file__).with_name("prior.json")
 _FARTHEST_DEVIATIONS = 4
+_ROWS_IN_A_BLOCK = 2000  # so that it stays in the processor's cache
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,14 +30,15 @@ class Linear:
     weights: Table
 
     def standardised(self, table: Table) -> Table:
-        drawn_in = (np.arcsinh(table / self.units) - self.means) / self.deviations
-        return np.clip(drawn_in, -_FARTHEST_DEVIATIONS, _FARTHEST_DEVIATIONS)
+        scores = (drawn_in(table / self.units) - self.means) / self.deviations
+        return np.clip(scores, -_FARTHEST_DEVIATIONS, _FARTHEST_DEVIATIONS)
 
     def contributions(self, table: Table) -> Floats:
         return self.standardised(table) * self.weights
 
     def predict(self, table: Table) -> Floats:
-        return self.contributions(table).sum(axis=1, dtype=float)
+        blocks = np.array_split(table, len(table) // _ROWS_IN_A_BLOCK + 1)
+        return np.concatenate([self.contributions(block).sum(axis=1, dtype=float) for block in blocks])
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,6 +61,11 @@ class Prior:
         parts = asdict(self) | {"linear": linear, "trees": self.trees.as_lists()}
         lines = (f"{json.dumps(name)}: {json.dumps(part)}" for name, part in parts.items())
         PRIOR_FILE.write_bytes(("{\n" + ",\n".join(lines) + "\n}\n").encode())
+
+
+def drawn_in(values: Table) -> Table:
+    """The inverse hyperbolic sine. numpy's own takes several times as long."""
+    return np.copysign(np.log(np.abs(values) + np.sqrt(values * values + 1)), values)
 
 
 def prior_checksum() -> int:

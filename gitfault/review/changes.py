@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from gitfault.history.columns import among
 from gitfault.history.method import Method
 from gitfault.history.moment import Moment
 from gitfault.history.past import Past
@@ -21,9 +22,9 @@ def differing(past: Past, bases: Iterable[Moment]) -> Mask:
     differs = np.ones(len(versions), bool)
     for base in bases:
         before = base.history.versions.take(base.live_versions)
-        differs &= ~np.isin(versions["id"] ^ versions["digest"], before["id"] ^ before["digest"])
+        differs &= ~among(versions["id"] ^ versions["digest"], before["id"] ^ before["digest"])
         # A cherry-picked method has another id on each branch.
-        twins = before[np.isin(before["digest"], versions["digest"][differs])]
+        twins = before[among(before["digest"], versions["digest"][differs])]
         known = set(_spelled(base, twins))
         differs[differs] = [method not in known for method in _spelled(past.moment, versions[differs])]
     return differs

@@ -45,7 +45,7 @@ class Recorder:
         self._version_count = history.count("versions")
         self._callee_count = history.count("callees")
         self._page_count = len(history.pages)
-        self._located = set(np.unique(history.table("lines")["blob"]).tolist())
+        self._located = set(np.flatnonzero(np.bincount(history.table("lines")["blob"])).tolist())
         self._commit_id = ""
         self._is_boundary = False
         self._own_origins: dict[int, int] = {}

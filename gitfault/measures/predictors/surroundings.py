@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gitfault.history.faults import exact
+from gitfault.history.columns import distinct, exact
 from gitfault.history.tables import Floats, Rows
 from gitfault.java.production import source_root
 from gitfault.measures.activity import Activity, Kind
@@ -47,7 +47,7 @@ def _of_cochanged(snapshot: Snapshot, activity: Activity, of_file: Floats) -> Fl
     """For each file, a mean over the other files of its commits, in which recent and small commits count most."""
     count = len(of_file)
     counted = activity.writes & (snapshot.file_of_change < count) & (activity.commit_size <= _FOCUSED_COMMIT)
-    pairs = np.unique(activity.commits[counted].astype(np.int64) * count + snapshot.file_of_change[counted])
+    pairs = distinct(activity.commits[counted].astype(np.int64) * count + snapshot.file_of_change[counted])
     commits, files = np.divmod(pairs, count)
     company = np.bincount(commits)[commits] - 1
     others = (np.bincount(commits, of_file[files])[commits] - of_file[files]) / np.maximum(company, 1)
