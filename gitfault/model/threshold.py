@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gitfault.history.faults import exact
+from gitfault.history.columns import exact
 from gitfault.history.tables import Floats
 from gitfault.measures.predictors import Predictors
 
