@@ -14,6 +14,7 @@ from gitfault.git.config import Entry, file_entries, personal_entries
 from gitfault.git.repository import Repository
 
 SETTINGS_FILE = ".gitfault/config"
+_LONGEST_ITEM = 500
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,11 +65,18 @@ def _text(value: str) -> str:
 
 def _path_patterns(value: str) -> tuple[str, ...]:
     patterns = [part.strip(" '").replace("\\", "/").removeprefix("./").strip("/") for part in _text(value).split(",")]
-    return tuple("*" if pattern == "." else pattern for pattern in patterns if pattern)
+    return _short(tuple("*" if pattern == "." else pattern for pattern in patterns if pattern))
 
 
 def _words(value: str) -> tuple[str, ...]:
-    return tuple(map(_text, re.split(r"[\s,]+", value.strip(", \t"))))
+    return _short(tuple(map(_text, re.split(r"[\s,]+", value.strip(", \t")))))
+
+
+def _short(items: tuple[str, ...]) -> tuple[str, ...]:
+    """Compiling a glob can take quadratic time."""
+    if any(len(item) > _LONGEST_ITEM for item in items):
+        raise ValueError(f"at most {_LONGEST_ITEM} characters for each item")
+    return items
 
 
 def _commit_ids(value: str) -> tuple[str, ...]:
@@ -109,7 +117,7 @@ def _apply(settings: Settings, entries: list[Entry], source: str) -> Settings:
         try:
             value = parse("true" if text is None and parse is _boolean else text or "")
         except ValueError as error:
-            raise InputError(f"fault.{key} is {text or ''!r} in {source}", hint=f"It needs {error}.") from error
+            raise InputError(f"fault.{key} is {(text or '')[:200]!r} in {source}", hint=f"It needs {error}.") from error
         values[field] = values.get(field, ()) + value if isinstance(value, tuple) else value
     return replace(settings, **values)
 

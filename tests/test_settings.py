@@ -41,6 +41,7 @@ def test_settings_are_read_however_they_were_saved(repo, saved):
         ("[fault]\nbudget: 5%", "line 2 in .gitfault/config", "key = value"),
         ("[fault]\nstrict = maybe", "fault.strict is 'maybe'", "true or false"),
         ("[fault]\nexclude =", "fault.exclude is ''", "a value"),
+        ("[fault]\nexclude = " + "[" * 600, "fault.exclude", "at most 500"),
         ("[fault]\nnotFix = HEAD~2", "fault.notFix is 'HEAD~2'", "commit ids"),
         ("[fault]\nexclude = src\\main", "line 2", "doubled"),
         ("[fault]\nexclude = src\\tools", "fault.exclude", "doubled"),
