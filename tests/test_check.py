@@ -50,3 +50,7 @@ def test_the_first_java_of_a_project_has_no_past_to_warn_of(repo):
     repo.commit("Add the cart", Cart=cart(0))
 
     assert gitfault.check(repo.root, "HEAD~..").methods == ()
+
+
+def test_an_empty_range_is_not_passed_in_silence(shop):
+    assert "no commits" in shop.fault("check", "HEAD..HEAD").stderr

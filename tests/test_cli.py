@@ -196,3 +196,10 @@ def test_a_rebuilt_cache_gives_the_same_bytes(shop):
 
 def test_every_public_name_loads():
     assert all(callable(getattr(gitfault, name)) for name in gitfault.__all__)
+
+
+def test_status_names_the_settings_that_match_nothing(shop):
+    for key, value in (("exclude", "jcstress"), ("exclude", "*/Cart.java"), ("releaseTags", "shop-v*")):
+        shop.git("config", "--add", f"fault.{key}", value)
+
+    assert shop.fault_json("status")["idle_settings"] == ["fault.exclude = jcstress", "fault.releaseTags = shop-v*"]

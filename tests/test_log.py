@@ -49,7 +49,7 @@ def test_a_method_keeps_its_id_through_renames_signatures_and_moves(repo, birth)
         (birth, ["introduced"], f"{SOURCES}/Cart.java", "total"),
     ]
     assert {entry["id"] for entry in entries} == {log(repo, "Cart.total", "--at", birth)[0]["id"]}
-    assert "then shop.Cart#total(int[])" in repo.fault("log", "Register.sum").stdout
+    assert "at that time shop.Cart#total(int[])" in repo.fault("log", "Register.sum").stdout
 
 
 def test_a_method_pulled_up_from_two_classes_continues_one_of_them(repo):

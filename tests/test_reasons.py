@@ -24,8 +24,7 @@ def test_facts_have_the_real_values(shop):
     }.items()  # fmt: skip
     assert facts(shop, "Cart.bill").items() >= {
         "own fixes": "never fixed",
-        "new code": "new in Aug 2022",
-        "branching": "2 branches, nested 2 deep",
+        "age": "new in Aug 2022",
         "neighbours": "calls total(), fixed in Aug 2022",
     }.items()  # fmt: skip
 
@@ -48,3 +47,10 @@ def test_a_topic_without_words_is_named_but_is_no_reason(shop):
     ((factor,),) = Explainer(predictors, forecaster.model.contributions).factors(forecaster.forecast.rows[:1])
 
     assert (factor.topic, factor.times > 1, factor.tells) == ("weather", True, 0)
+
+
+def test_no_fact_points_against_its_factor(shop):
+    for method in shop.fault_json("rank", "--all")["methods"][:3]:
+        for factor in shop.fault_json("explain", f"{method['path']}:{method['start_line']}")["factors"]:
+            is_absence = factor["text"].startswith(("never", "unchanged", "no branches", "no fixes", "no changes"))
+            assert not (is_absence and factor["times"] > 1)

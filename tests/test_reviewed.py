@@ -120,3 +120,23 @@ def test_any_bytes_are_marks_or_a_clear_error(content):
         assert Mark("shop.Cart#total(int, long)", "a" * 16, "b" * 16) in parse(f"{LINE}\n".encode() + content)
     except gitfault.InputError as error:
         assert MARKS_FILE in str(error)
+
+
+def test_a_class_is_marked_with_those_nested_in_it(repo):
+    repo.commit(
+        "Start", Retry="int own() { return 1; }\nclass Context { int wait(int n) { return n; } }", Other="void f() {}"
+    )
+
+    assert repo.fault_json("explain", "Retry.wait")["method"]["class"] == "shop.Retry.Context"
+    assert repo.fault("reviewed", "Retry").returncode == 0
+    assert [method["name"] for method in repo.fault_json("rank", "--all")["methods"]] == ["f"]
+
+
+def test_the_list_of_a_change_names_what_its_marks_hide(repo):
+    repo.commit("Start", Cart="int total() { return 1; }")
+    repo.commit("Change", Cart="int total() { return 2; }")
+    repo.fault("reviewed", "Cart.total")
+
+    assert "1 method already reviewed: Cart.total" in repo.fault(
+        "rank", "HEAD~..", "--format", "markdown"
+    ).stdout.replace("\\", "")

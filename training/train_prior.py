@@ -23,7 +23,7 @@ from gitfault.model.scoring import score
 Forecasts = list[tuple[str, Examples, Floats]]
 FAMILIES = {
     "its own fixes and changes": ("own fixes", "own changes"),
-    "the age of its lines": ("new code",),
+    "the age of its lines": ("age",),
     "its file and package": ("file fixes", "file changes", "package"),
     "its code": ("branching", "content", "comments"),
     "its uniqueness": ("uniqueness",),

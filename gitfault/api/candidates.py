@@ -25,7 +25,7 @@ class Candidates:
     positions: Rows
     in_paths: Mask
     total_statements: int  # that a budget is a share of
-    reviewed: int
+    reviewed: Rows
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,7 +74,7 @@ class Subject:
         reviewed = chosen & covered(inventory, self.marks)
         listed = chosen & ~reviewed
         total = inventory.table["statements"][listed if self.is_change else in_paths].sum()
-        return Candidates(np.flatnonzero(listed), in_paths, int(total), int(reviewed.sum()))
+        return Candidates(np.flatnonzero(listed), in_paths, int(total), np.flatnonzero(reviewed))
 
 
 def _last_releases(project: Project, source: Source) -> list[Release]:

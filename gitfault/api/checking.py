@@ -36,7 +36,7 @@ def check(
     if range is None and (change.is_empty or not change.bases):
         why = "every commit is on a remote already" if change.bases else "no remote has any of these commits"
         return replace(warnings, notes=(f"{why}, so there is nothing to compare. Give a range, such as HEAD~3..",))
-    return warnings
+    return replace(warnings, notes=(notes.EMPTY_RANGE,)) if change.is_empty else warnings
 
 
 def open_before(path: Location, change: Change, **options: Unpack[Options]) -> Project:

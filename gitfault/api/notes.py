@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from gitfault.review.coverage import Coverage
 
 _MOST_NAMED = 3
+EMPTY_RANGE = "this range has no commits. For what another branch adds, write HEAD..BRANCH."
 
 
 def on_forecast(project: Project, forecast: Forecast) -> Iterator[str]:
@@ -37,7 +38,7 @@ def on_subject(subject: Subject) -> Iterator[str]:
     if not (subject.is_change and isinstance(subject.source, str)):
         return
     if subject.bases == (subject.source,):
-        yield "this range has no commits. For edits that are not committed, use --staged or --since HEAD."
+        yield f"{EMPTY_RANGE} For edits that are not committed, use --staged or --since HEAD."
     elif not subject.project.repo.bare and not is_checked_out(subject.project, subject.source):
         yield "the range's last commit is not checked out, so the lines may differ from those in your files"
 

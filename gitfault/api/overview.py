@@ -1,8 +1,10 @@
 """What has been read, and bringing that up to date."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Unpack
 
@@ -15,6 +17,7 @@ from gitfault.history.tables import NONE
 from gitfault.java.production import SUFFIX, Role, role_of_path, source_root
 from gitfault.model.forecast import Basis, Skipped
 from gitfault.review.hook import installed_hook
+from gitfault.settings import path_matcher
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +48,7 @@ class Status:
     cache: Path
     cache_bytes: int
     hook: Path | None
+    idle_settings: tuple[str, ...]  # that match nothing
 
 
 def status(path: Location = ".", *, at: str | None = None, **options: Unpack[Options]) -> Status:
@@ -70,6 +74,7 @@ def status(path: Location = ".", *, at: str | None = None, **options: Unpack[Opt
         cache=project.cache.folder,
         cache_bytes=project.cache.size(),
         hook=installed_hook(project.repo),
+        idle_settings=(*_idle_settings(project, moment.commit_id),),
     )
 
 
@@ -90,6 +95,17 @@ def update(path: Location = ".", *, rebuild: bool = False, at: str | None = None
             hint="Make room there, or set GITFAULT_CACHE to another folder.",
         )
     return int(project.past(head).moment.known.sum())
+
+
+def _idle_settings(project: Project, commit: str) -> Iterator[str]:
+    settings = project.settings
+    for key, patterns in (("include", settings.include), ("exclude", settings.exclude)):
+        for pattern in patterns:
+            if not any(map(path_matcher((pattern,)), (file.path for file in project.files(commit)))):
+                yield f"fault.{key} = {pattern}"
+    for glob in settings.release_tags:
+        if not any(fnmatchcase(tag.name, glob) for tag in project.tags):
+            yield f"fault.releaseTags = {glob}"
 
 
 def _roots(project: Project, source: Source) -> tuple[SourceRoot, ...]:

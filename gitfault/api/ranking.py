@@ -62,7 +62,8 @@ def rank(
         of_change=subject.is_change,
         since=subject.since,
         with_coverage=bool(coverage),
-        reviewed=candidates.reviewed,
+        reviewed=len(candidates.reviewed),
+        reviewed_in_change=(*forecast.inventory.methods(candidates.reviewed),) if subject.is_change else (),
     )
     expected_in_all = float(forecast.expected[candidates.in_paths].sum())
     ranking = _filled(ranking, listing, forecaster, expected_in_all, beyond_budget=all, top=top)

@@ -63,7 +63,7 @@ def report(
         methods=tuple(listing.methods(len(candidates.positions), forecaster.reasons, widest.reach(listing.sizes))),
         fixes=_anonymous_fixes(project, source, forecast.rows[candidates.positions]),
         expected_faults=float(forecast.expected.sum()),
-        reviewed=candidates.reviewed,
+        reviewed=len(candidates.reviewed),
         backtest=backtest,
         notes=(*notes.on_forecast(project, forecast), *backtest.notes),
     )

@@ -33,7 +33,8 @@ def run(name: str, words: list[str]) -> int:
     except BrokenPipeError:  # Typer writes help itself.
         streams.emit("")
     except typer.TyperException as error:
-        raise UsageError(" ".join(error.format_message().split()), hint=f"See: git fault help {name}") from error
+        hint = "Write: --format json" if "--json" in words else f"See: git fault help {name}"
+        raise UsageError(" ".join(error.format_message().split()), hint=hint) from error
     return 0
 
 

@@ -16,6 +16,7 @@ from gitfault.history.fixes import THRESHOLD
 from gitfault.history.tables import DAY, Change, Floats, Mask, Rows, Table
 from gitfault.java.measures import name_of
 from gitfault.measures.predictors import Predictors
+from gitfault.measures.predictors.topics import Topic
 
 # The locale must not change a cached result.
 _MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"]
@@ -23,6 +24,7 @@ _MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct",
 
 class Fact(NamedTuple):
     text: str
+    raises: bool  # whether a reader would expect it to raise the score
     tells: float = 0  # how much of a reason to look it is by itself: 0 is none, and 1 is ordinary
     shared: bool = False  # It holds for the method's neighbours too.
 
@@ -41,95 +43,98 @@ class Facts:
         mending = np.isin(self._snapshot.change_rows, Mends(self._snapshot.past).versions, kind="table")
         self._is_fix: Mask = mending & (self._activity.likelihood >= THRESHOLD)
         self._year, self._two_years = self._whole_months(365), self._whole_months(730)
-        self._on_topic: dict[str, Callable[[int], Fact]] = {
-            "own fixes": self._own_fixes,
-            "own changes": self._own_changes,
-            "new code": self._new_code,
-            "file fixes": self._file_fixes,
-            "file changes": self._file_changes,
-            "package": self._package,
-            "branching": self._branching,
-            "content": self._content,
-            "comments": self._comments,
-            "uniqueness": self._uniqueness,
-            "resemblance": self._resemblance,
-            "neighbours": self._neighbours,
+        # Each topic's fact, and what to say in its place where the topic's other measures outweigh it
+        self._on_topic: dict[Topic, tuple[Callable[[int], Fact | None], str]] = {
+            Topic.OWN_FIXES: (self._own_fixes, "how often and how lately it may have been fixed, for its size"),
+            Topic.OWN_CHANGES: (self._own_changes, "how often, how lately and how it was changed"),
+            Topic.AGE: (self._age, "when and how its lines were written"),
+            Topic.FILE_FIXES: (self._file_fixes, "all the fixes in its file, for the file's size"),
+            Topic.FILE_CHANGES: (self._file_changes, "all the changes in its file, for the file's size"),
+            Topic.PACKAGE: (self._package, "changes and fixes in its package and module, for their size"),
+            Topic.BRANCHING: (self._branching, "branches, conditions and catches, for its size"),
+            Topic.CONTENT: (self._content, "its size, calls, literals and arithmetic"),
+            Topic.COMMENTS: (self._comments, "its comments, and the TODOs in its file"),
+            Topic.UNIQUENESS: (self._uniqueness, "how rare its calls are, and how varied its file is"),
+            Topic.RESEMBLANCE: (self._resemblance, "how methods with a like name, parameters or calls have fared"),
+            Topic.NEIGHBOURS: (self._neighbours, "changes and fixes in its callers, callees and related files"),
         }
 
-    def about(self, row: int, topic: str) -> Fact:
-        """A topic that has no words here is only named, and is never given as a reason."""
-        return self._on_topic[topic](row) if topic in self._on_topic else Fact(f"the model's measures of {topic}")
+    def about(self, row: int, topic: Topic, *, raises: bool) -> Fact:
+        """A fact that points against the model would only puzzle, and is never given."""
+        tell, subject = self._on_topic[topic]
+        fact = tell(row)
+        return fact if fact and fact.raises == raises else Fact(subject, raises)
 
     def _own_fixes(self, row: int) -> Fact:
         count, days = (column[row] for column in self._fixes)
         if not count:
-            return Fact("never fixed")
+            return Fact("never fixed", False)
         month = self._month(days)
-        return Fact(f"fixed in {month}" if count == 1 else f"{count:.0f} fixes, the last in {month}", 4)
+        return Fact(f"fixed in {month}" if count == 1 else f"{count:.0f} fixes, the last in {month}", True, 4)
 
     def _own_changes(self, row: int) -> Fact:
         recent, count, days = (column[row] for column in self._changes)
         tells = 2 * (count > self._fixes[0][row])  # Its fixes have a fact of their own.
         if not count:
-            return Fact("unchanged since it was written")
+            return Fact("unchanged since it was written", False)
         if count == 1:
-            return Fact(f"changed in {self._month(days)}", tells * (days <= self._two_years.days))
+            is_recent = days <= self._two_years.days
+            return Fact(f"changed in {self._month(days)}", is_recent, tells * is_recent)
         if recent > 1:
-            return Fact(f"{recent:.0f} changes {self._year.name}", tells)
-        return Fact(f"{count:.0f} changes, the last in {self._month(days)}", tells)
+            return Fact(f"{recent:.0f} changes {self._year.name}", True, tells)
+        return Fact(f"{count:.0f} changes, the last in {self._month(days)}", True, tells)
 
-    def _new_code(self, row: int) -> Fact:
+    def _age(self, row: int) -> Fact:
         age, line_age = (column[row] for column in self._ages)
         if age <= self._two_years.days:
-            return Fact(f"new in {self._month(age)}{', partly from older code' * int(line_age > age + 31)}", 1.5)
-        return Fact(f"its lines date from {self._month(line_age)} on average", line_age <= self._two_years.days)
+            return Fact(f"new in {self._month(age)}{', partly from older code' * int(line_age > age + 31)}", True, 1.5)
+        is_recent = line_age <= self._two_years.days
+        return Fact(f"its lines date from {self._month(line_age)} on average", is_recent, is_recent)
 
     def _file_fixes(self, row: int) -> Fact:
         count = self._file_commits[0][self._snapshot.file_of_method[row]]
         text = f"{_counted(count, 'fix', 'fixes')} in its file {self._two_years.name}"
-        return Fact(text, min(count, 4) / 2, shared=True)
+        return Fact(text, count > 0, min(count, 4) / 2, shared=True)
 
     def _file_changes(self, row: int) -> Fact:
         count = self._file_commits[1][self._snapshot.file_of_method[row]]
-        return Fact(f"{_counted(count, 'change')} in its file {self._year.name}", count > 2, shared=True)
+        return Fact(f"{_counted(count, 'change')} in its file {self._year.name}", count > 2, count > 2, shared=True)
 
     def _package(self, row: int) -> Fact:
         package = self._snapshot.package_of_file[self._snapshot.file_of_method[row]]
         fixes, changes = (column[package] for column in self._package_commits)
         told = _counted(fixes, "fix", "fixes") if fixes > 2 else _counted(changes, "change")
-        return Fact(f"{told} in its package {self._year.name}", 0.3 * (changes > 2), shared=True)
+        return Fact(f"{told} in its package {self._year.name}", changes > 2, 0.3 * (changes > 2), shared=True)
 
     def _branching(self, row: int) -> Fact:
         branches, nesting = self._snapshot.own["complexity"][row] - 1, self._snapshot.own["nesting"][row]
         depth = f", nested {nesting} deep" if nesting > 1 else ""
-        return Fact(_counted(branches, "branch", "branches") + depth, 1.5 * (branches > 1))
+        return Fact(_counted(branches, "branch", "branches") + depth, branches > 1, 1.5 * (branches > 1))
 
     def _content(self, row: int) -> Fact:
         calls, statements = self._snapshot.own["call_sites"][row], self._snapshot.statements[row]
         deprecated = "deprecated, with " if self._snapshot.own["deprecations"][row] else ""
         text = f"{deprecated}{_counted(calls, 'call')} in {_counted(statements, 'statement')}"
-        return Fact(text, calls > max(1.5 * statements, 4))
+        return Fact(text, calls > statements and not deprecated, calls > max(1.5 * statements, 4))
 
     def _comments(self, row: int) -> Fact:
         lines, doubts = self._snapshot.own["comment_lines"][row], self._snapshot.own["doubts"][row]
         if doubts:
-            return Fact(f"{_counted(doubts, 'comment')} with a TODO or a workaround", 2)
-        return Fact(f"{_counted(lines, 'line')} of comments in its body", 0.5 * (lines > 2))
+            return Fact(f"{_counted(doubts, 'comment')} with a TODO or a workaround", True, 2)
+        return Fact(f"{_counted(lines, 'line')} of comments" if lines else "no comments", lines > 0)
 
     def _uniqueness(self, row: int) -> Fact:
-        if "lookalikes" not in self._predictors.columns:
-            return Fact("how much its code resembles the rest")
         others = self._predictors.columns["lookalikes"][row] - 1
-        return Fact(f"{_counted(others, 'other method')} of the same shape and calls")
+        return Fact(f"{_counted(others, 'other method')} of the same shape and calls", others == 0)
 
-    def _resemblance(self, row: int) -> Fact:
-        log_lifts = self._predictors.columns.get("fixes_of_same_calls")
-        if log_lifts is None or not self._predictors.calls.counts[row] or not self._is_fix.any():
-            return Fact("how methods with a like name or calls have fared")
-        lift = np.exp(log_lifts[row])
-        return Fact(f"code with the same calls is fixed {lift:.1f} times as often", 0.5 * (lift >= 1.3))
+    def _resemblance(self, row: int) -> Fact | None:
+        lift = np.exp(self._predictors.columns["fixes_of_same_calls"][row])
+        if 0.85 < lift < 1.15 or not self._is_fix.any():
+            return None
+        text = f"code with the same calls is fixed {lift:.1f} times as often as the rest"
+        return Fact(text, lift > 1, 0.5 * (lift >= 1.3))
 
-    def _neighbours(self, row: int) -> Fact:
+    def _neighbours(self, row: int) -> Fact | None:
         """Calls have no types, so a callee is named only if it is in the same package and has no namesake."""
         snapshot, calls = self._snapshot, self._predictors.calls
         package, days = snapshot.package_of_file[snapshot.file_of_method], self._fixes[1]
@@ -137,9 +142,9 @@ class Facts:
         callees = self._lately_fixed[np.isin(calls.own[self._lately_fixed], called)]
         callees = callees[(package[callees] == package[row]) & (callees != row)]
         if not len(callees):
-            return Fact("how its callers and callees have changed")
+            return None
         last = callees[np.argmin(days[callees])]
-        return Fact(f"calls {name_of(snapshot.signatures[last])}(), fixed in {self._month(days[last])}", 2)
+        return Fact(f"calls {name_of(snapshot.signatures[last])}(), fixed in {self._month(days[last])}", True, 2)
 
     @cached_property
     def _fixes(self) -> tuple[Floats, Floats]:

@@ -39,7 +39,7 @@ def reasons(factors: list[Factor]) -> list[str]:
 class Explainer:
     def __init__(self, predictors: Predictors, contributions: Callable[[Table], Floats]) -> None:
         self._predictors, self._contributions = predictors, contributions
-        self._topics = [*dict.fromkeys(map(str, predictors.topics))]
+        self._topics = [*dict.fromkeys(predictors.topics)]
         self._facts = Facts(predictors)
 
     def factors(self, rows: Rows) -> list[list[Factor]]:
@@ -50,8 +50,8 @@ class Explainer:
     def _factors(self, row: int, lifts: list[float]) -> list[Factor]:
         factors = []
         for topic, times in zip(self._topics, lifts, strict=True):
-            text, tells, shared = self._facts.about(row, topic)
-            factors.append(Factor(topic, times, text, float(tells), shared))
+            text, _, tells, shared = self._facts.about(row, topic, raises=times > 1)
+            factors.append(Factor(topic.value, times, text, float(tells), shared))
         return sorted(factors, key=lambda factor: -factor.times)
 
     def _by_topic(self, rows: Rows) -> Floats:

@@ -69,9 +69,9 @@ def log_table(log: "MethodLog", terminal: Terminal) -> str:
         then = entry.method
         facts = [", ".join(entry.changes), *(["a fix"] if entry.is_fix else [])]
         if (then.class_name, then.signature) != later[:2]:
-            facts.append(f"then {then.class_name}#{then.signature}")
+            facts.append(f"at that time {then.class_name}#{then.signature}")
         if then.path != later[2]:
-            facts.append(f"then in {terminal.path(then.path)}")
+            facts.append(f"at that time in {terminal.path(then.path)}")
         lines += [commit_line(entry.summary, terminal)]
         lines += terminal.paragraph("; ".join(facts), "red" if entry.is_fix else "dim", _INDENT)
         later = then.class_name, then.signature, then.path

@@ -22,6 +22,7 @@ def table(status: "Status", terminal: Terminal) -> str:
         "Model": _model(status),
         "Cache": f"{status.cache_bytes / 1e6:,.1f} MB in {status.cache}",
         "Hook": str(status.hook or "not installed. To be warned before each push: git fault hook install"),
+        **({"No match": "; ".join(status.idle_settings)} if status.idle_settings else {}),
         "Skipped": counted(len(status.skipped), "file"),
     }
     lines = terminal.pairs(facts.items())
@@ -43,13 +44,14 @@ def json(status: "Status") -> str:
             "model": status.model and asdict(status.model),
             "cache": {"path": str(status.cache), "bytes": status.cache_bytes},
             "hook": status.hook and str(status.hook),
+            "idle_settings": status.idle_settings,
         }
     )
 
 
 def _releases(status: "Status") -> str:
     if not status.releases:
-        return "no tag looks like one, so the calendar stands in. To name the tags, set fault.releaseTags."
+        return "no tag looks like one, so the calendar stands in. fault.releaseTags names the tags."
     return f"{len(status.releases):,}, the last {status.releases[-1].name} on {status.releases[-1].date}"
 
 
@@ -57,7 +59,7 @@ def _model(status: "Status") -> str:
     model = status.model
     if model is None:
         return "none, as there is no production Java. To take code in, set fault.include."
-    own = f"{counted(model.fixes, 'fix')} after {counted(model.snapshots, 'snapshot')} here, and from other projects"
+    own = f"the {counted(model.fixes, 'fix')} of the last {counted(model.snapshots, 'snapshot')}, and other projects"
     learned = own if model.snapshots else "other projects alone, as there are too few fixes here"
     calibrated = (
         f"{counted(model.held_out_fixes, 'fix')} that it did not see" if model.held_out_fixes else "other projects"

@@ -9,17 +9,21 @@ from gitfault.output.text import counted, percent
 from gitfault.review.results import RankedMethod, Ranking, Row, Warnings
 
 _MOST_SPANS = 4
+_MOST_NAMED = 5
 
 
 def headline(ranking: Ranking) -> str:
     reviewed = f"; {counted(ranking.reviewed, 'method')} already reviewed" if ranking.reviewed else ""
+    if marked := ranking.reviewed_in_change:
+        more = f" and {len(marked) - _MOST_NAMED:,} more" if marked[_MOST_NAMED:] else ""
+        reviewed += f": {', '.join(method.short_name for method in marked[:_MOST_NAMED])}{more}"
     return _extent(ranking) + reviewed
 
 
 def _extent(ranking: Ranking) -> str:
     budget, candidates = ranking.budget, counted(ranking.candidates, ranking.level)
     total = counted(budget.total_statements, "statement")
-    all_fit, none = ranking.within_budget == ranking.candidates, f"no {'other ' * bool(ranking.reviewed)}method"
+    all_fit, none = ranking.within_budget == ranking.candidates, f"no {'unreviewed ' * bool(ranking.reviewed)}method"
     if ranking.of_change and all_fit:
         return f"The change touches {f'{candidates} with {total}' if ranking.candidates else none}"
     if ranking.since and not ranking.candidates:

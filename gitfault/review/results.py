@@ -79,6 +79,7 @@ class Ranking:
     within_budget: int = 0
     expected_share: float | None = None  # of next year's fixes, for those within the budget
     reviewed: int = 0  # methods left out for their marks
+    reviewed_in_change: tuple[Method, ...] = ()  # A change's own author may have set the marks, so they are named.
     notes: tuple[str, ...] = ()
 
     @property

@@ -55,7 +55,8 @@ def _named_methods(target: str, methods: Sequence[Method], repo: Repository) -> 
     if place := _PLACE.fullmatch(target):
         return _at_line(_in_file(place["path"], methods, repo), int(place["line"]))
     if named := _NAME.fullmatch(target):
-        found = _of_class(named["owner"] or "", [method for method in methods if _is_called(method, named["name"])])
+        owner, called = named["owner"] or "", [method for method in methods if _is_called(method, named["name"])]
+        found = _of_class(owner, called) or _within_class(owner, called)
         if named["types"] is None:
             return found
         written = f"({named['types']})"
@@ -65,7 +66,7 @@ def _named_methods(target: str, methods: Sequence[Method], repo: Repository) -> 
 
 
 def _members(target: str, methods: Sequence[Method], repo: Repository) -> list[Method]:
-    return _in_file(target, methods, repo) or (_of_class(target, methods) if target else [])
+    return _in_file(target, methods, repo) or (_within_class(target, methods) if target else [])
 
 
 def _in_frame(owner: str, name: str, line: int, methods: Sequence[Method]) -> list[Method]:
@@ -93,6 +94,14 @@ def _of_class(owner: str, methods: Sequence[Method]) -> list[Method]:
     endings = tuple(f".{spelling}" for spelling in spellings)
     exact = [method for method in methods if method.class_name in spellings]
     return exact or [method for method in methods if method.class_name.endswith(endings)]
+
+
+def _within_class(owner: str, methods: Sequence[Method]) -> list[Method]:
+    """The methods of a class, and of those nested in it."""
+    if own := _of_class(owner, methods):
+        outer = tuple({f"{method.class_name}." for method in own})
+        return [method for method in methods if f"{method.class_name}.".startswith(outer)]
+    return [method for method in methods if f".{owner.replace('$', '.')}." in f".{method.short_class}."]
 
 
 def _in_file(typed: str, methods: Sequence[Method], repo: Repository) -> list[Method]:
@@ -141,7 +150,7 @@ def _missing(target: str, methods: Sequence[Method], repo: Repository) -> InputE
         hint = f"The nearest is {near.short_name}, at {_typed_path(near.path, repo)}:{near.start_line}"
         return InputError(f"{target} is in no method", hint=hint)
     initial = target[:1].lower()
-    names = {method.short_name for method in methods if method.short_name[:1].lower() == initial}
+    names = {name for method in methods for name in (method.short_name, method.name) if name[:1].lower() == initial}
     close = get_close_matches(target.partition("(")[0].replace("#", "."), names, n=1, cutoff=0.8)
     hint = f"Did you mean {close[0]}?" if close else f"{_FORMS}\nTests, samples and generated code are not ranked."
     return InputError(f"no production method matches {target!r}", hint=hint)

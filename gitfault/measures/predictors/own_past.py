@@ -15,7 +15,7 @@ def changes(snapshot: Snapshot, activity: Activity) -> Family:
     for topic, kind, half_lives in (
         (Topic.OWN_FIXES, Kind.FIXES, (365, 1500)),
         (Topic.OWN_CHANGES, Kind.CHANGES, (365, 1500)),
-        (Topic.NEW_CODE, Kind.WRITING, (60, 1500)),
+        (Topic.AGE, Kind.WRITING, (60, 1500)),
     ):
         for half_life in half_lives:
             yield topic, f"{kind}_{half_life}", activity.heat(kind, half_life).of_method / size
@@ -34,12 +34,12 @@ def changes(snapshot: Snapshot, activity: Activity) -> Family:
 def ages(snapshot: Snapshot, activity: Activity) -> Family:
     at_last_change = snapshot.past.history.table("ages").take(snapshot.rows)
     waited = snapshot.days[snapshot.versions["commit"]]
-    yield Topic.NEW_CODE, "mean_line_age", at_last_change["mean_days"] + waited
-    yield Topic.NEW_CODE, "age", snapshot.most_by_method(activity.days, default=_NEVER_DAYS)
+    yield Topic.AGE, "mean_line_age", at_last_change["mean_days"] + waited
+    yield Topic.AGE, "age", snapshot.most_by_method(activity.days, default=_NEVER_DAYS)
     for column, half_life in enumerate(LINE_HALF_LIVES_DAYS):
         fresh = at_last_change["fresh"][:, column] * np.exp2(-waited / half_life)
         usual = np.average(fresh, weights=snapshot.statements)
-        yield Topic.NEW_CODE, f"fresh_lines_{half_life}", fresh / (usual + 1e-3)
+        yield Topic.AGE, f"fresh_lines_{half_life}", fresh / (usual + 1e-3)
     moved_in = 1 - snapshot.changed("written") / np.maximum(snapshot.changed("clauses"), 1)
-    yield Topic.NEW_CODE, "born_extracted", snapshot.by_method(snapshot.is_birth * moved_in)
-    yield Topic.NEW_CODE, "born_among", snapshot.by_method(snapshot.is_birth * activity.commit_size)
+    yield Topic.AGE, "born_extracted", snapshot.by_method(snapshot.is_birth * moved_in)
+    yield Topic.AGE, "born_among", snapshot.by_method(snapshot.is_birth * activity.commit_size)

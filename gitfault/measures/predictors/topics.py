@@ -9,7 +9,7 @@ from gitfault.history.tables import Table
 class Topic(StrEnum):
     OWN_FIXES = "own fixes"
     OWN_CHANGES = "own changes"
-    NEW_CODE = "new code"
+    AGE = "age"
     FILE_FIXES = "file fixes"
     FILE_CHANGES = "file changes"
     PACKAGE = "package"
