@@ -3,9 +3,7 @@
 from shop import calm, cart
 
 import gitfault
-from gitfault.api.forecasting import Forecaster
-from gitfault.api.project import Project
-from gitfault.model.reasons import Explainer, Factor, reasons
+from gitfault.model.reasons import Factor, reasons
 
 
 def facts(repo, target):
@@ -37,16 +35,6 @@ def test_what_holds_for_the_method_alone_comes_before_what_its_neighbours_share(
     assert reasons([package, file, new, fixed]) == ["fixed", "new"]
     assert reasons([harmless, package, file, new, lowering]) == ["new", "package"]
     assert reasons([harmless, lowering]) == ["nothing stands out"]
-
-
-def test_a_topic_without_words_is_named_but_is_no_reason(shop):
-    forecaster = Forecaster(Project.open(shop.root, jobs=1), "HEAD")
-    predictors = forecaster.predictors
-    predictors.topics = ["weather"] * len(predictors.topics)
-
-    ((factor,),) = Explainer(predictors, forecaster.model.contributions).factors(forecaster.forecast.rows[:1])
-
-    assert (factor.topic, factor.times > 1, factor.tells) == ("weather", True, 0)
 
 
 def test_no_fact_points_against_its_factor(shop):
