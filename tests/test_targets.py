@@ -89,7 +89,7 @@ def test_a_miss_points_to_what_is_near(root, target, hint):
 
 
 def test_a_class_or_a_file_stands_for_its_methods(root):
-    assert [found.id for found in find_all("Cart", METHODS, root)] == ["new", "add", "add many", "last"]
+    assert [found.id for found in find_all("Cart", METHODS, root)] == ["new", "add", "add many", "last", "price"]
     assert len(find_all("core/src/shop/Cart.java", METHODS, root)) == 5
     with pytest.raises(UsageError, match="several classes"):
         find_all("Till", METHODS, root)
