@@ -13,11 +13,11 @@ from gitfault.history.method import Method
 from gitfault.history.releases import version_of
 from gitfault.history.scope import Scope
 from gitfault.java.outline import read_outline
-from gitfault.java.syntax import UnreadableError
 from gitfault.review import marks, targets
 from gitfault.review.budget import Allowance
 from gitfault.review.jacoco import read_report
 from gitfault.settings import load_settings
+from gitfault.source.outline import UnreadableError
 
 PATH = "src/main/java/shop/Cart.java"
 JAVA = b'''package shop;

@@ -16,7 +16,7 @@ import zstandard
 from gitfault.git.repository import Repository
 
 # Raise it with any change to what is stored or to how it is computed.
-CACHE_VERSION = 2
+CACHE_VERSION = 3
 
 _MAGIC = b"gitfault cache %d\n" % CACHE_VERSION
 _FOLDER_SUFFIX = ".shelf"

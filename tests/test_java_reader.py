@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gitfault.java.measures import MEASURES
-from gitfault.java.outline import REST, UnreadableError, read_outline
+from gitfault.java.outline import read_outline
+from gitfault.source.measures import MEASURES
+from gitfault.source.outline import REST, UnreadableError
 
 
 def outline(source):

@@ -18,7 +18,7 @@ from gitfault.history.method import Method
 from gitfault.review.budget import Allowance
 from gitfault.review.listing import Listing
 from gitfault.review.marks import Marks, committed_marks
-from gitfault.review.push import JAVA_FILES
+from gitfault.review.push import SOURCE_FILES
 from gitfault.review.results import RankedMethod, Warnings
 from gitfault.review.warning import threshold_of, warned_about
 
@@ -48,7 +48,7 @@ def check_change(project: Project, change: Change, at: str | None = None) -> War
     """Judge the touched methods as they stood at the base, so that the change is never its own reason."""
     base = change.base
     quiet = Warnings(change.tip, base, strict=project.settings.strict)
-    if not base or not any(map(project.scope.is_mined, changed_paths(project.repo, change, JAVA_FILES))):
+    if not base or not any(map(project.scope.is_mined, changed_paths(project.repo, change, SOURCE_FILES))):
         return quiet
     methods = touched(project, change.tip, change.bases)
     if not has_any(project, base, methods):

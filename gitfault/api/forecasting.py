@@ -15,7 +15,7 @@ from gitfault.history.fixes import evidence_key
 from gitfault.history.moment import Moment
 from gitfault.history.releases import snapshots
 from gitfault.history.tables import NONE, Floats
-from gitfault.java.production import OTHER_JVM_LANGUAGES, SUFFIX, Role, role_of_path
+from gitfault.languages import NAMES, SUFFIXES, suffix_of
 from gitfault.measures.predictors import Predictors
 from gitfault.measures.snapshot import Snapshot
 from gitfault.model.examples import fix_pace
@@ -25,6 +25,7 @@ from gitfault.model.prior import prior_checksum, shipped_prior
 from gitfault.model.reasons import Explainer, Factor, reasons
 from gitfault.model.scoring import score
 from gitfault.model.threshold import warning_score
+from gitfault.source.production import Role, role_of_path
 
 _KEPT_FORECASTS = 6
 _KEPT_MODELS = 100  # A backtest wants one for each release.
@@ -111,15 +112,15 @@ class Forecaster:
         )
 
     def _unranked_languages(self, commit: str) -> list[str]:
-        languages = {SUFFIX: "Java", **OTHER_JVM_LANGUAGES}
-        files = [file for file in self._project.files(commit) if file.path.endswith(tuple(languages))]
-        if all(file.path.endswith(SUFFIX) or role_of_path(file.path) is not Role.PRODUCTION for file in files):
+        files = [file for file in self._project.files(commit) if file.path.endswith(tuple(NAMES))]
+        if all(file.path.endswith(SUFFIXES) or role_of_path(file.path) is not Role.PRODUCTION for file in files):
             return []
         files = [file for file in files if role_of_path(file.path) is Role.PRODUCTION]
         totals: Counter[str] = Counter()
         for file, size in zip(files, sizes(self._project.repo, [file.blob for file in files]), strict=True):
-            totals[languages[file.path[file.path.rindex(".") :]]] += size
-        return [name for name in OTHER_JVM_LANGUAGES.values() if totals[name] > _NOTABLE_SHARE * totals.total()]
+            totals[suffix_of(file.path)] += size
+        notable = (suffix for suffix in NAMES if totals[suffix] > _NOTABLE_SHARE * totals.total())
+        return [NAMES[suffix] for suffix in notable if suffix not in SUFFIXES]
 
     def _lesson_positions(self, as_of: Moment) -> list[int]:
         """Placing the tags takes a walk, so its result is kept too. A new tag then seldom costs a new model."""

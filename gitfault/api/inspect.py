@@ -15,7 +15,7 @@ from gitfault.history.log import life_of
 from gitfault.history.past import Past
 from gitfault.history.szz import Szz
 from gitfault.history.tables import Change, method_id
-from gitfault.java.measures import name_of
+from gitfault.source.measures import name_of
 
 _CHANGE_NAMES = {
     Change.INTRODUCED: "introduced",

@@ -12,7 +12,7 @@ from gitfault.git.repository import Repository
 from gitfault.history.inventory import Inventory
 from gitfault.history.method import Method
 from gitfault.history.tables import Rows
-from gitfault.java.production import SUFFIX
+from gitfault.languages import SUFFIXES, suffix_of
 from gitfault.progress import Progress
 from gitfault.review.targets import find_all, find_one
 
@@ -66,4 +66,5 @@ def _search(
 
 def _last_name(text: str) -> str:
     """Shorten a path, a qualified class or a signature."""
-    return text.partition("(")[0].removesuffix(SUFFIX).replace("/", ".").rpartition(".")[2]
+    stem = text.removesuffix(suffix_of(text)) if text.endswith(SUFFIXES) else text
+    return stem.partition("(")[0].replace("/", ".").rpartition(".")[2]

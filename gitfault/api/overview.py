@@ -14,10 +14,11 @@ from gitfault.api.project import Project, Source
 from gitfault.errors import InputError
 from gitfault.git.ranges import unpushed
 from gitfault.history.tables import NONE
-from gitfault.java.production import SUFFIX, Role, role_of_path, source_root
+from gitfault.languages import SUFFIXES
 from gitfault.model.forecast import Basis, Skipped
 from gitfault.review.hook import installed_hook
 from gitfault.settings import path_matcher
+from gitfault.source.production import Role, role_of_path, source_root
 
 
 @dataclass(frozen=True, slots=True)
@@ -110,7 +111,7 @@ def _idle_settings(project: Project, commit: str) -> Iterator[str]:
 
 def _roots(project: Project, source: Source) -> tuple[SourceRoot, ...]:
     past, pending = project.past(source), project.resolve(source)
-    paths = {file.path for file in project.files(pending.base) if file.path.endswith(SUFFIX)}
+    paths = {file.path for file in project.files(pending.base) if file.path.endswith(SUFFIXES)}
     roles = {path: role_of_path(path) for path in paths if not project.scope.is_mined(path)}
     roles |= zip(past.history.texts(past.moment.live_files["path"]), past.roles(past.moment), strict=True)
     files = Counter((source_root(path), role) for path, role in roles.items())

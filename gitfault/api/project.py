@@ -22,7 +22,7 @@ from gitfault.history.releases import Release, one_for_each_base, release_tags
 from gitfault.history.scope import Scope
 from gitfault.history.store import HistoryStore
 from gitfault.history.tables import NONE, History
-from gitfault.java.production import SUFFIX
+from gitfault.languages import SUFFIXES
 from gitfault.progress import Progress, no_progress
 from gitfault.settings import SETTINGS_FILE, Settings, load_settings
 
@@ -93,7 +93,7 @@ class Project:
                 self._resolved[source] = Uncommitted(self.repo.commit(source), (), {})
             else:
                 read = worktree.index if source is Pending.INDEX and not self.repo.bare else worktree.working_tree
-                pathspecs = (f"*{SUFFIX}", *conventions.PATHSPECS)
+                pathspecs = (*(f"*{suffix}" for suffix in SUFFIXES), *conventions.PATHSPECS)
                 self._resolved[source] = read(self.repo, self.resolve("HEAD").base, pathspecs, self._matters)
         return self._resolved[source]
 

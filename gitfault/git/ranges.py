@@ -1,6 +1,6 @@
 """Turns a range, or a push, into the commit that it ends in and those that it stands on."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from gitfault.errors import InputError, UsageError
@@ -51,12 +51,12 @@ def unpushed_among(repo: Repository, commits: Collection[str]) -> set[str]:
     return {*commits} & {*repo.text("rev-list", "--stdin", "--not", "--remotes", stdin=as_lines(commits)).split()}
 
 
-def changed_paths(repo: Repository, change: Change, pathspec: str) -> list[str]:
+def changed_paths(repo: Repository, change: Change, pathspecs: Sequence[str]) -> list[str]:
     """List the files that differ from the newest base. Whatever the change touches is in one of them."""
     if not change.base:
         return []
     options = ("-r", "-z", "--name-only", "--no-renames", "--diff-filter=d")
-    return repo.text("diff-tree", *options, change.base, change.tip, "--", pathspec).split("\0")[:-1]
+    return repo.text("diff-tree", *options, change.base, change.tip, "--", *pathspecs).split("\0")[:-1]
 
 
 def _read_range(repo: Repository, typed: str, head: str) -> Change:

@@ -116,10 +116,10 @@ class Repository:
             raise InputError(
                 "this branch has no commits yet", hint="Commit some Java code, or switch to a branch that has some."
             )
-        raise InputError(
-            f"unknown revision {revision!r}",
-            hint="Name a commit, branch or tag that is here; `git fetch` may bring it.",
-        )
+        hint = "Name a commit, branch or tag that is here; `git fetch` may bring it."
+        if (twin := {"main": "master", "master": "main"}.get(revision)) and self.find_commit(twin):
+            hint = f"Did you mean {twin}?"
+        raise InputError(f"unknown revision {revision!r}", hint=hint)
 
 
 def _run(

@@ -11,7 +11,7 @@ from gitfault.git.objects import BlobReader, TreeFile
 from gitfault.git.repository import Repository
 from gitfault.git.worktree import Uncommitted
 from gitfault.history.tables import History, Mask, Rows
-from gitfault.java.production import Role
+from gitfault.source.production import Role
 
 _ATTRIBUTES, _MAILMAP, _IGNORED_REVS = ".gitattributes", ".mailmap", ".git-blame-ignore-revs"
 PATHSPECS = (f"*{_ATTRIBUTES}", _MAILMAP, _IGNORED_REVS)

@@ -12,8 +12,8 @@ from gitfault.history.fixes import FixEvidence
 from gitfault.history.moment import Moment
 from gitfault.history.scope import Scope
 from gitfault.history.tables import NONE, Change, History, Mask, Rows, Table
-from gitfault.java.production import Role
 from gitfault.settings import Settings
+from gitfault.source.production import Role
 
 # A generator rewrites many files at once. So many changes to one marked file alone show that people keep it.
 _CHANGES_BY_HAND = 5

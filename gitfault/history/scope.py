@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
-from gitfault.java.production import SUFFIX, Role, role_of_path
+from gitfault.languages import SUFFIXES
 from gitfault.settings import path_matcher
+from gitfault.source.production import Role, role_of_path
 
 
 @dataclass(frozen=True, slots=True)
@@ -14,7 +15,7 @@ class Scope:
     exclude: tuple[str, ...] = ()
 
     def is_mined(self, path: str) -> bool:
-        return path.endswith(SUFFIX) and (role_of_path(path) is Role.PRODUCTION or self.is_included(path))
+        return path.endswith(SUFFIXES) and (role_of_path(path) is Role.PRODUCTION or self.is_included(path))
 
     def is_included(self, path: str) -> bool:
         return bool(self.include and path_matcher(self.include)(path))

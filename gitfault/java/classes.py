@@ -7,9 +7,9 @@ from typing import NamedTuple
 from tree_sitter import Node, Query, QueryCursor
 
 from gitfault.java.classes_code import Code, declared_types, read_code, type_name
-from gitfault.java.measures import MEASURES
 from gitfault.java.methods import read_method
 from gitfault.java.syntax import JAVA, METHODS, TYPES, parse, repair, text_of
+from gitfault.source.measures import MEASURES
 
 _FIELDS = frozenset({"field_declaration", "constant_declaration", "enum_constant", "formal_parameter"})
 _MEMBERS = METHODS | _FIELDS | {"static_initializer", "block", "annotation_type_element_declaration"}

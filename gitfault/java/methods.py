@@ -4,14 +4,14 @@ import re
 from array import array
 from collections.abc import Sequence
 from functools import lru_cache
-from hashlib import blake2b
-from typing import NamedTuple
 
 from tree_sitter import Node, Query, QueryCursor
 
-from gitfault.java import clauses
-from gitfault.java.measures import CONTENT, MAX_MEASURE, call_key
+from gitfault.java import cutting
 from gitfault.java.syntax import JAVA, text_of
+from gitfault.source import clauses
+from gitfault.source.measures import CONTENT, MAX_MEASURE, call_key
+from gitfault.source.outline import Method, digest_of
 
 _PARTS = Query(
     JAVA,
@@ -41,24 +41,8 @@ _DOUBT = re.compile(rb"TODO|FIXME|XXX|[Hh]ack|[Ww]orkaround")
 _NOT_ERASED_TYPE = re.compile(r"/\*.*?\*/|//.*|@[\w.]+(?:\([^)]*\))?|\bfinal\b|\b[a-z][\w$]*\.(?=\w)", re.DOTALL)
 
 
-class Method(NamedTuple):
-    """An outermost method or constructor with a body, or under an empty signature all the rest of a file."""
-
-    owner: str  # the qualified class
-    signature: str
-    digest: int  # of the code, without comments and layout
-    clauses: bytes
-    fingerprints: bytes
-    measures: tuple[int, ...]  # as in MEASURES
-    callees: bytes  # a `call_key` of four bytes for each distinct call
-
-
 # By text. A quarter of the methods parsed were read a moment ago: on another branch, or under another comment.
 _recent: dict[bytes, Method] = {}
-
-
-def digest_of(code: bytes) -> int:
-    return int.from_bytes(blake2b(code, digest_size=8).digest())
 
 
 def read_method(node: Node, owner: str) -> Method | None:
@@ -85,8 +69,8 @@ def _read(node: Node, text: bytes, owner: str) -> Method | None:
     origin = node.start_byte
     find = _CURSOR.captures(node).get
     comments, literals, calls, simple = find("comment", ()), find("literal", ()), find("call", ()), find("simple", ())
-    code = clauses.without_comments(text, origin, comments, literals)
-    compact = clauses.squeezed(bytes(code))
+    code = cutting.without_comments(text, origin, comments, literals)
+    compact = cutting.squeezed(bytes(code))
 
     header = code[: body.start_byte - origin]
     if b"{" in header:  # An annotation's braces must not split the declaration.
@@ -101,7 +85,7 @@ def _read(node: Node, text: bytes, owner: str) -> Method | None:
         paths, nesting = _paths_and_nesting(events, code, origin)
         branches = len(find("if", ())) + len(find("loop", ())) + len(find("catch", ()))
         branches += sum([code.startswith(b"case", start - origin) for start, _, kind in arms if kind == "case"])
-    lines = clauses.cut(code, starts)
+    lines = cutting.cut(code, starts)
 
     types, logic = _parameter_types(node), len(find("logic", ()))
     has_varargs = bool(types) and types[-1].endswith("...") and b"..." in header

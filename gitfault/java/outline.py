@@ -1,26 +1,18 @@
 """Splits a file into its members, and parses only those that an earlier version did not have."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import compress, count
-from operator import itemgetter
-from typing import NamedTuple
+from operator import attrgetter
 
 from tree_sitter import Node, Query, QueryCursor
 
-from gitfault.java import clauses
-from gitfault.java.measures import MEASURES
-from gitfault.java.methods import Method, digest_of, is_self_contained, read_method
-from gitfault.java.production import is_marked_generated
-from gitfault.java.syntax import JAVA, METHODS, TYPES, UnreadableError, parse, repair, text_of
+from gitfault.java import cutting
+from gitfault.java.methods import is_self_contained, read_method
+from gitfault.java.syntax import JAVA, METHODS, TYPES, parse, repair, text_of
+from gitfault.source.outline import Method, Outline, Piece, Placed, UnreadableError, assemble
 
-Key = tuple[str, str]  # a method's owner and signature
-REST: Key = ("", "")  # fields, initialisers and declarations: all code outside the methods
-
-_NO_MEASURES = (0,) * len(MEASURES)
 _MOST_MISSES_IN_A_ROW = 64  # Each miss searches the rest of the file, so a rewritten file must not try them all.
 _DEEPEST_CLASS = 100
+_OWNER = attrgetter("owner")
 _IMPORTS = re.compile(rb"\nimport [\w.* ]+;(?:\s*import [\w.* ]+;)*+")
 _COMMENT_LITERAL_OR_BLOCK = re.compile(rb"""[/"'{]""")
 _LOOSE_PARTS = QueryCursor(
@@ -34,42 +26,6 @@ _LOOSE_PARTS = QueryCursor(
         """,
     )
 )
-
-
-class Placed(NamedTuple):
-    method: Method
-    first_line: int  # counted from the line on which its piece starts
-    last_line: int
-
-
-class Piece(NamedTuple):
-    """One member or comment with the space before it, or the text between members. Pieces tile their file."""
-
-    text: bytes
-    owner: str | None  # None if its meaning depends on what surrounds it, so that it must always be parsed
-    methods: tuple[Placed, ...] = ()
-    rest: bytes = b""  # its clauses outside methods
-
-
-# A file has a hundred pieces and thousands of versions, so loops over pieces are left to these where they can be.
-_TEXT, _OWNER, _METHODS, _REST = map(itemgetter, range(4))
-
-
-@dataclass(frozen=True, slots=True)
-class Outline:
-    pieces: list[Piece]
-    methods: dict[Key, Method]  # with REST
-    texts: dict[Key, tuple[bytes, bytes]]  # each method as written, and the comment above it
-    generated: bool
-    size: int  # in bytes
-
-    def lines(self) -> Iterator[tuple[Key, int, int]]:
-        """Yield each method's first and last line, counted from 1."""
-        keys, line = iter(self.methods), 1
-        for piece in self.pieces:
-            for placed in piece.methods:
-                yield next(keys), line + placed.first_line, line + placed.last_line
-            line += piece.text.count(b"\n")
 
 
 def read_outline(source: bytes, earlier: Outline | None = None) -> Outline:
@@ -87,7 +43,7 @@ def read_outline(source: bytes, earlier: Outline | None = None) -> Outline:
         pieces = _Splitter(source, {}).split(root)
         if root.has_error and not any(piece.methods or piece.rest for piece in pieces) and b"class" not in source:
             raise UnreadableError("it can't be read as Java")
-    return _assemble(pieces, earlier, len(source))
+    return assemble(pieces, earlier, len(source))
 
 
 def _without_imports(source: bytes) -> bytes:
@@ -184,8 +140,8 @@ class _Splitter:
                 found = _LOOSE_PARTS.captures(part)
                 literals += found.get("literal", [])
                 comments += found.get("comment", [])
-        code = clauses.without_comments(header, node.start_byte, comments, literals)
-        self._take(body.start_byte + 1, None, rest=clauses.cut(code, ()))
+        code = cutting.without_comments(header, node.start_byte, comments, literals)
+        self._take(body.start_byte + 1, None, rest=cutting.cut(code, ()))
         members = body.children
         if body.type == "enum_body":  # Among the constants a comment is no member: a `;` would end their list.
             members = [member for member in members if member.type.startswith("enum_") or member.is_error]
@@ -203,14 +159,14 @@ class _Splitter:
         origin = node.start_byte
         text = self._source[origin:end]
         parts = _LOOSE_PARTS.captures(node) if _COMMENT_LITERAL_OR_BLOCK.search(text) else {}
-        code = clauses.without_comments(text, origin, parts.get("comment", ()), parts.get("literal", ()))
+        code = cutting.without_comments(text, origin, parts.get("comment", ()), parts.get("literal", ()))
         placed, covered = [], origin
         for inner in sorted(parts.get("method", ()), key=lambda inner: inner.start_byte):
             if inner.start_byte >= covered and (method := read_method(inner, _within(owner, node))):
                 placed.append(self._place(method, inner))
                 covered = inner.end_byte
                 code[inner.start_byte - origin : covered - origin] = b" " * (covered - inner.start_byte)
-        rest = clauses.cut(code, [start.start_byte - origin for start in parts.get("start", ())])
+        rest = cutting.cut(code, [start.start_byte - origin for start in parts.get("start", ())])
         self._take(end, owner if reusable else None, tuple(placed), rest)
 
     def _run(self, start: int, owner: str) -> None:
@@ -234,28 +190,3 @@ class _Splitter:
 def _within(owner: str, node: Node) -> str:
     named = node.child_by_field_name("declarator") or node
     return ".".join(filter(None, (owner, text_of(named.child_by_field_name("name")))))
-
-
-def _assemble(pieces: list[Piece], earlier: Outline | None, size: int) -> Outline:
-    methods: dict[Key, Method] = {}
-    texts: dict[Key, tuple[bytes, bytes]] = {}
-    twins: dict[Key, int] = {}
-    for index in compress(count(), map(_METHODS, pieces)):
-        text, _, placed_methods, _ = pieces[index]
-        above = pieces[index - 1].text if index else b""
-        for method, _, _ in placed_methods:
-            key = method[:2]
-            if key in methods:  # Two anonymous classes in one field, or a file that does not compile.
-                twins[key] = twins.get(key, 1) + 1
-                method = method._replace(signature=f"{method.signature}#{twins[key]}")
-                key = method[:2]
-            methods[key] = method
-            texts[key] = text, above if above.endswith(b"*/") else b""
-    rest = b"\n".join(filter(None, map(_REST, pieces)))
-    if earlier and earlier.methods[REST].clauses == rest:
-        methods[REST] = earlier.methods[REST]
-    else:
-        digest = digest_of(rest.replace(b" ", b""))
-        methods[REST] = Method(*REST, digest, rest, clauses.fingerprints(rest), _NO_MEASURES, b"")
-    header = next((index for index, piece in enumerate(pieces) if piece.rest or piece.methods), len(pieces))
-    return Outline(pieces, methods, texts, is_marked_generated(b"".join(map(_TEXT, pieces[: header + 1]))), size)

@@ -8,6 +8,7 @@ import tree_sitter_java
 from tree_sitter import Language, Node, Parser, Tree
 
 from gitfault.java.brackets import balanced
+from gitfault.source.outline import UnreadableError
 
 JAVA = Language(tree_sitter_java.language())
 METHODS = frozenset({"method_declaration", "constructor_declaration", "compact_constructor_declaration"})
@@ -36,10 +37,6 @@ _MOST_CPU_SECONDS = 1, 1e-6  # for a file, and for each byte: five times what Ja
 _MOST_REPORTS = 35_000  # of progress, which bounds the tree's memory. 4 MB of Java make 30,000.
 _MOST_SCRAPS = 5000
 _ENDLESS_TYPE_ARGUMENTS = re.compile(rb"<(?:[\w\s.,?\[\]]++<){300}")  # These stall it where it can't be stopped.
-
-
-class UnreadableError(Exception):
-    """The bytes are not Java as git stores it."""
 
 
 def parse(source: bytes) -> Node:

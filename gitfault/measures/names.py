@@ -11,7 +11,7 @@ import numpy as np
 from gitfault.git.repository import encode
 from gitfault.history.columns import spans
 from gitfault.history.tables import Rows, Table
-from gitfault.java.measures import call_key
+from gitfault.source.measures import call_key
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 

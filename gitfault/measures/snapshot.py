@@ -9,8 +9,8 @@ from gitfault.history.columns import exact
 from gitfault.history.moment import Moment
 from gitfault.history.past import Past
 from gitfault.history.tables import DAY, NONE, Change, Floats, Rows, Table
-from gitfault.java.measures import MEASURES
 from gitfault.measures.names import Names
+from gitfault.source.measures import MEASURES
 
 Columns = Mapping[str, Table]
 

@@ -8,10 +8,10 @@ from gitfault.git.hooks import RefUpdate
 from gitfault.git.ranges import Change, changed_paths, unpushed, unpushed_among
 from gitfault.git.refs import peel
 from gitfault.git.repository import Repository
-from gitfault.java.production import SUFFIX
+from gitfault.languages import SUFFIXES
 from gitfault.review.results import Warnings
 
-JAVA_FILES = f":(top)*{SUFFIX}"
+SOURCE_FILES = tuple(f":(top)*{suffix}" for suffix in SUFFIXES)
 
 _KIND = "named"
 _BRANCHES_REMEMBERED = 500
@@ -32,7 +32,7 @@ def java_changes(repo: Repository, updates: Sequence[RefUpdate]) -> Iterator[tup
         if tip and tip in new_tips:
             # What the remote has counts too, since a push to a URL has no remote-tracking branch.
             change = unpushed(repo, tip, filter(None, [update.old]))
-            if changed_paths(repo, change, JAVA_FILES):
+            if changed_paths(repo, change, SOURCE_FILES):
                 yield update.remote_ref, change
 
 

@@ -19,6 +19,7 @@ from gitfault.history.fixes.sources import Sources
 from gitfault.history.moment import Moment
 from gitfault.history.scope import Scope
 from gitfault.history.tables import UNCOMMITTED, History, Mask, Rows, Table
+from gitfault.languages import SUFFIXES
 
 # Raise it with any change to how commits are read. New weights need none.
 READING_VERSION = 4
@@ -148,7 +149,7 @@ class _Reader:
         for commit, changes in (
             first_parent_changes(self._repo, _as_git_commits(history, plain)).items() if plain else ()
         ):
-            paths = [change.path for change in changes if not change.path.endswith(".java")]
+            paths = [change.path for change in changes if not change.path.endswith(SUFFIXES)]
             table["ships"][history.index[commit]] = any(map(_is_shipped, paths))
             table["sweeping"][history.index[commit]] |= len(paths) > _MOST_FILES
 

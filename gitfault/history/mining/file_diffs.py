@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 from gitfault.git.objects import Absent, BlobReader
 from gitfault.history.mining.comparison import Comparison, compare
-from gitfault.java.methods import Method
-from gitfault.java.outline import Key, Outline, read_outline
-from gitfault.java.syntax import UnreadableError
+from gitfault.languages import read_outline
+from gitfault.source.outline import Key, Method, Outline, UnreadableError
 
 _REMEMBERED_SOURCE_BYTES = 24_000_000  # An outline takes about five times its source.
 
@@ -72,7 +71,7 @@ class FileDiffer:
                 if blob and blob not in outlines:
                     earlier = self._latest[job.path][1] if job.path in self._latest else namesake
                     outlines[blob] = _outline(
-                        self._unstored[blob] if blob in self._unstored else next(sources), earlier
+                        job.path, self._unstored[blob] if blob in self._unstored else next(sources), earlier
                     )
                 if blob and isinstance(outline := outlines[blob], Outline):
                     self._remember(job.path, blob, namesake := outline)
@@ -101,11 +100,11 @@ def _last_uses(jobs: list[Job]) -> dict[str, int]:
     return {blob: index for index, job in enumerate(jobs) for blob in (job.old, job.new) if blob}
 
 
-def _outline(source: bytes | Absent, earlier: Outline | None) -> Outline | str:
+def _outline(path: str, source: bytes | Absent, earlier: Outline | None) -> Outline | str:
     if isinstance(source, Absent):
         return source.value
     try:
-        return read_outline(source, earlier)
+        return read_outline(path, source, earlier)
     except UnreadableError as error:
         return str(error)
 

@@ -4,10 +4,10 @@ import numpy as np
 
 from gitfault.history.columns import distinct, exact
 from gitfault.history.tables import Floats, Rows
-from gitfault.java.production import source_root
 from gitfault.measures.activity import Activity, Kind
 from gitfault.measures.predictors.topics import Family, Topic
 from gitfault.measures.snapshot import Snapshot
+from gitfault.source.production import source_root
 
 _FOCUSED_COMMIT = 60  # methods
 

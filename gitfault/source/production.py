@@ -4,9 +4,6 @@ import re
 from enum import StrEnum
 from functools import lru_cache
 
-SUFFIX = ".java"
-OTHER_JVM_LANGUAGES = {".kt": "Kotlin", ".scala": "Scala", ".groovy": "Groovy"}
-
 
 class Role(StrEnum):
     PRODUCTION = "production"
@@ -22,7 +19,7 @@ _ROLE_OF_WORD = {
     word: role
     for role, words in {
         Role.TEST: "tests testcases testsuite testsuites testdata tst its itest itests integrationtest tck jmh "
-        "bench benchmark benchmarks microbench microbenchmark microbenchmarks",
+        "jcstress bench benchmark benchmarks microbench microbenchmark microbenchmarks",
         Role.SAMPLE: "example examples sample samples demo demos tutorial tutorials quickstart docs documentation",
         Role.BUILD: "buildsrc archetype archetypes",
         Role.GENERATED: "generated",
