@@ -68,7 +68,7 @@ def _read_changed(source: bytes, known: list[Piece]) -> list[Piece] | None:
             found = source.find(text, position)
             between = source[position:found] if found > 0 else b""
             # After anything else, such as a new annotation, the text is only the tail of a member.
-            if found < position or (between and not between.endswith((b";", b"}", b"{", b"*/"))):
+            if found < position or (between and not between.endswith((b";", b"}", b"{"))):
                 misses += 1
                 if misses > _MOST_MISSES_IN_A_ROW:
                     break
@@ -111,8 +111,6 @@ class _Splitter:
             kind, owner = node.type, scope or self._package
             if kind in METHODS:
                 self._method(node, owner)
-            elif kind == "block_comment":
-                self._take(node.end_byte, owner)
             elif kind == ";":
                 self._run(node.start_byte, owner)
             elif kind == "import_declaration":
@@ -129,7 +127,7 @@ class _Splitter:
             elif kind == "ERROR" and depth < _DEEPEST_CLASS:
                 self._members([part for part in node.children if part.type in METHODS | TYPES], scope, depth + 1)
                 self._take(node.end_byte, None)
-            elif kind != "line_comment" and node.is_named:
+            elif node.is_named and not kind.endswith("_comment"):
                 self._other(node, node.end_byte, owner, reusable=kind != "enum_constant" and not node.has_error)
 
     def _type(self, node: Node, body: Node, scope: str, depth: int) -> None:
@@ -142,10 +140,7 @@ class _Splitter:
                 comments += found.get("comment", [])
         code = cutting.without_comments(header, node.start_byte, comments, literals)
         self._take(body.start_byte + 1, None, rest=cutting.cut(code, ()))
-        members = body.children
-        if body.type == "enum_body":  # Among the constants a comment is no member: a `;` would end their list.
-            members = [member for member in members if member.type.startswith("enum_") or member.is_error]
-        self._members(members, scope, depth + 1)
+        self._members(body.children, scope, depth + 1)
         self._take(body.end_byte, None)
 
     def _method(self, node: Node, owner: str) -> None:

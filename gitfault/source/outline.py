@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from hashlib import blake2b
-from itertools import compress, count
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -40,7 +39,7 @@ class Placed(NamedTuple):
 
 
 class Piece(NamedTuple):
-    """One member or comment with the space before it, or the text between members. Pieces tile their file."""
+    """One member with the comments before it, or the text between members. Pieces tile their file."""
 
     text: bytes
     owner: str | None  # None if its meaning depends on what surrounds it, so that it must always be parsed
@@ -56,7 +55,7 @@ _TEXT, _METHODS, _REST = map(itemgetter, (0, 2, 3))
 class Outline:
     pieces: list[Piece]
     methods: dict[Key, Method]  # with REST
-    texts: dict[Key, tuple[bytes, bytes]]  # each method as written, and the comment above it
+    texts: dict[Key, bytes]  # each method as written, with the comments above it
     generated: bool
     size: int  # in bytes
 
@@ -75,11 +74,9 @@ def digest_of(code: bytes) -> int:
 
 def assemble(pieces: list[Piece], earlier: Outline | None, size: int) -> Outline:
     methods: dict[Key, Method] = {}
-    texts: dict[Key, tuple[bytes, bytes]] = {}
+    texts: dict[Key, bytes] = {}
     twins: dict[Key, int] = {}
-    for index in compress(count(), map(_METHODS, pieces)):
-        text, _, placed_methods, _ = pieces[index]
-        above = pieces[index - 1].text if index else b""
+    for text, _, placed_methods, _ in filter(_METHODS, pieces):
         for method, _, _ in placed_methods:
             key = method[:2]
             if key in methods:  # Two anonymous classes in one field, or a file that does not compile.
@@ -87,7 +84,7 @@ def assemble(pieces: list[Piece], earlier: Outline | None, size: int) -> Outline
                 method = method._replace(signature=f"{method.signature}#{twins[key]}")
                 key = method[:2]
             methods[key] = method
-            texts[key] = text, above if above.endswith(b"*/") else b""
+            texts[key] = text
     rest = b"\n".join(filter(None, map(_REST, pieces)))
     if earlier and earlier.methods[REST].clauses == rest:
         methods[REST] = earlier.methods[REST]
