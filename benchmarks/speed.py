@@ -2,7 +2,7 @@
 
     python benchmarks/speed.py CLONE... [--only PATTERN]
 
-It needs `pip install psutil pydriller`, a quiet machine, and `git-fault` on the PATH.
+It needs `pip install psutil pydriller`, a quiet Linux machine, and `git-fault` on the PATH.
 """
 
 import argparse
@@ -53,13 +53,12 @@ def cases(copy: Copy) -> Iterator[Case]:
         copy.go_to(later[repeat])
         for own in range(3):
             edit(own)
-            copy.git("commit", "-q", "-m", f"Change {own}", "--", listed[own]["path"])
+            copy.commit(listed[own]["path"])
 
     def push_without_java() -> str:
         copy.git("update-ref", "refs/remotes/origin/pushed", "HEAD")
         (copy.root / "notes.txt").write_text("No Java here\n")
-        copy.git("add", "notes.txt")
-        copy.git("commit", "-q", "-m", "Add notes", "--", "notes.txt")
+        copy.commit("notes.txt")
         new, old = copy.git("rev-parse", "HEAD", "HEAD^").split()
         return median("git", "fault", "hook", "run", stdin=f"HEAD {new} refs/heads/pushed {old}\n")
 

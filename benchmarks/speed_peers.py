@@ -8,7 +8,7 @@ from speed_timing import Copy
 
 from gitfault.history.scope import Scope
 
-SAMPLED_COMMITS, SAMPLED_FIXES = 200, 50
+SAMPLED_COMMITS, SAMPLED_FIXES = 500, 120  # A few commits take most of the time, so a small sample misleads.
 is_production = Scope().is_mined
 
 

@@ -43,10 +43,10 @@ class Copy:
 
     def run_watched(self, *command: str, cores: int | None = None) -> Cost:
         """The memory is that of the whole tree of processes, looked at four times a second."""
-        start, peak = time.perf_counter(), 0
+        start, peak, usable = time.perf_counter(), 0, psutil.Process().cpu_affinity()
+        psutil.Process().cpu_affinity(usable[:cores])  # The command inherits it.
         process = psutil.Popen(command, cwd=self.root, env=self._environment, stdout=subprocess.DEVNULL)
-        for member in [process, *process.children(recursive=True)] if cores else ():
-            member.cpu_affinity(member.cpu_affinity()[:cores])
+        psutil.Process().cpu_affinity(usable)
         while process.poll() is None:
             with suppress(psutil.Error):
                 peak = max(peak, sum(member.memory_info().rss for member in process.children(recursive=True)))
@@ -59,6 +59,12 @@ class Copy:
         self.git("reset", "-q", commit)
         self.git("clean", "-q", "-f", "-d")
         self.git("checkout", "-q", "--", "*.java")
+
+    def commit(self, path: str) -> None:
+        """`git commit` would refuse a tree that names a missing file."""
+        self.git("add", "--", path)
+        tree = self.git("write-tree", "--missing-ok").strip()
+        self.git("update-ref", "HEAD", self.git("commit-tree", tree, "-p", "HEAD", "-m", f"Change {path}").strip())
 
     def newest_production_commits(self, count: int) -> list[str]:
         """Oldest first."""
