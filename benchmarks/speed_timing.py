@@ -61,7 +61,8 @@ class Copy:
         self.git("checkout", "-q", "--", "*.java")
 
     def commit(self, path: str) -> None:
-        """`git commit` would refuse a tree that names a missing file."""
+        """It takes its parent's date, whatever the clone's age. `git commit` would refuse a partial clone's tree."""
+        self._environment["GIT_COMMITTER_DATE"] = self.git("log", "-1", "--format=%cI").strip()
         self.git("add", "--", path)
         tree = self.git("write-tree", "--missing-ok").strip()
         self.git("update-ref", "HEAD", self.git("commit-tree", tree, "-p", "HEAD", "-m", f"Change {path}").strip())
