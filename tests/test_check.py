@@ -30,6 +30,12 @@ def test_the_settings_are_those_of_the_base(shop):
     assert names(shop.fault_json("check", "HEAD~..")) == ["shelf3"]
 
 
+def test_a_change_cannot_declare_its_own_file_generated(shop):
+    shop.commit("Look away", {".gitattributes": "Cart.java linguist-generated\n"}, Cart=cart(9))
+
+    assert names(shop.fault_json("check", "HEAD~..")) == ["total"]
+
+
 def test_a_mark_that_the_range_adds_is_pointed_out(shop, tmp_path):
     shop.git("switch", "-qc", "topic")
     shop.write(Cart=cart(9))

@@ -40,8 +40,10 @@ def check(
 
 
 def open_before(path: Location, change: Change, **options: Unpack[Options]) -> Project:
-    """Take the team's settings from the base, so that a change can't loosen its own check."""
-    return Project.open(path, settings_at=change.base, **options)
+    """Take the team's settings and attributes from the base, so that a change can't loosen its own check."""
+    project = Project.open(path, settings_at=change.base, **options)
+    project.conventions_at = change.base
+    return project
 
 
 def check_change(project: Project, change: Change, at: str | None = None) -> Warnings:

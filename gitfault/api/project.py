@@ -52,6 +52,7 @@ class Project:
         self.scope = Scope(settings.include, settings.exclude)
         self.jobs = jobs
         self.progress = progress
+        self.conventions_at: str | None = None  # a commit whose .gitattributes and the like hold for every source
         self._resolved: dict[Source, Uncommitted] = {}
         self._moments: dict[str, Moment] = {}
         self._pasts: dict[Source, Past] = {}
@@ -119,7 +120,7 @@ class Project:
             else:
                 moment = self.moment(pending.base)
             _refuse_partial_clone(moment)
-            read = conventions.Conventions.read(self.repo, self.files(pending.base), pending)
+            read = conventions.Conventions.read(self.repo, self.files(self.conventions_at or pending.base), pending)
             self._pasts[source] = Past(self.repo, self.settings, self.cache, read, moment)
         return self._pasts[source]
 
