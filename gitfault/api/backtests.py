@@ -10,12 +10,12 @@ from gitfault.api.opening import Location, Options, open_at
 from gitfault.api.project import Project
 from gitfault.api.replaying import replay_pushes
 from gitfault.backtesting import judging
-from gitfault.backtesting.results import Backtest, TestedRelease, day_of
+from gitfault.backtesting.results import Backtest, TestedRelease
 from gitfault.backtesting.schedule import PUSHES, RELEASES, releases_to_test
 from gitfault.backtesting.trials import PastRanking, Trial
 from gitfault.errors import InputError, UsageError
 from gitfault.history.faults import Mends
-from gitfault.history.moment import Moment
+from gitfault.history.moment import Moment, day_of
 
 _KEPT_RANKINGS = 40
 

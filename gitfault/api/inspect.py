@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import UTC, date, datetime
+from datetime import date
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from gitfault.history.faults import Mends
 from gitfault.history.fixes import THRESHOLD, Fix
 from gitfault.history.inventory import class_of
 from gitfault.history.log import life_of
+from gitfault.history.moment import day_of
 from gitfault.history.past import Past
 from gitfault.history.szz import Szz
 from gitfault.history.tables import Change, method_id
@@ -152,7 +153,7 @@ def _messages(past: Past, commits: Iterable[int]) -> dict[int, Message]:
 def _summaries(past: Past, texts: Mapping[int, Message]) -> dict[int, CommitSummary]:
     times = past.moment.times
     return {
-        commit: CommitSummary(message.commit, datetime.fromtimestamp(times.item(commit), UTC).date(), message.subject)
+        commit: CommitSummary(message.commit, day_of(times.item(commit)), message.subject)
         for commit, message in texts.items()
     }
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import UTC, date, datetime
+from datetime import date
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Unpack
@@ -13,6 +13,7 @@ from gitfault.api.opening import Location, Options, open_at
 from gitfault.api.project import Project, Source
 from gitfault.errors import InputError
 from gitfault.git.ranges import unpushed
+from gitfault.history.moment import day_of
 from gitfault.history.tables import NONE
 from gitfault.languages import SUFFIXES
 from gitfault.model.forecast import Basis, Skipped
@@ -64,8 +65,7 @@ def status(path: Location = ".", *, at: str | None = None, **options: Unpack[Opt
         commits=int(moment.known.sum()),
         fixes=len(past.fixes.fixes(moment)),
         releases=tuple(
-            ReleaseSummary(release.name, release.commit, datetime.fromtimestamp(release.time, UTC).date())
-            for release in project.releases(moment)
+            ReleaseSummary(release.name, release.commit, day_of(release.time)) for release in project.releases(moment)
         ),
         roots=_roots(project, source),
         methods=len(forecast) if forecast else 0,

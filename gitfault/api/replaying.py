@@ -12,7 +12,7 @@ from gitfault.backtesting.results import HookTest
 from gitfault.backtesting.schedule import commits_to_push
 from gitfault.cache import Entry, fingerprint
 from gitfault.errors import InputError
-from gitfault.history.moment import Moment
+from gitfault.history.columns import among
 from gitfault.model.threshold import warning_score
 from gitfault.review.budget import Allowance
 from gitfault.review.changes import differing
@@ -53,9 +53,9 @@ def warns(project: Project, commit: str, base: str) -> bool:
     then = project.as_at(base)
     history = then.mine([commit, base])
     before = then.past(base)
-    after = replace(before, moment=Moment.of(history, history.index[commit]))
+    after = replace(before, moment=then.moment(commit))
     changed = history.versions["id"][after.methods(after.moment)[differing(after, [before.moment])]]
-    touched = np.isin(history.versions["id"][before.methods(before.moment)], changed)
+    touched = among(history.versions["id"][before.methods(before.moment)], changed)
     if not touched.any():
         return False
     forecaster = Forecaster(then, base)

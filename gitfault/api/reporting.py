@@ -13,8 +13,9 @@ from gitfault.api.forecasting import Forecaster
 from gitfault.api.inspect import CommitSummary, past_fixes
 from gitfault.api.opening import Location, Options, open_at
 from gitfault.api.project import Project, Source
-from gitfault.backtesting.results import Backtest, day_of
+from gitfault.backtesting.results import Backtest
 from gitfault.git.repository import Repository
+from gitfault.history.moment import day_of
 from gitfault.history.tables import Rows
 from gitfault.review.anonymity import Anonymiser
 from gitfault.review.budget import Allowance, Budget

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gitfault.backtesting.results import HookTest, Pushes, Split, day_of
+from gitfault.backtesting.results import HookTest, Pushes, Split
 from gitfault.git.commits import messages
 from gitfault.history.faults import HORIZON
+from gitfault.history.moment import day_of
 from gitfault.history.past import Past
 from gitfault.history.szz import Szz
 from gitfault.history.tables import Mask, Table

@@ -1,7 +1,7 @@
 """What a backtest found. The terminal, the JSON and the report all render these same values."""
 
 from dataclasses import dataclass
-from datetime import UTC, date, datetime
+from datetime import date
 from enum import StrEnum
 
 from gitfault.scores import CalibrationBin, rate_ratio
@@ -114,7 +114,3 @@ class Backtest:
     prior_saw_project: bool
     hook: HookTest | None = None
     notes: tuple[str, ...] = ()
-
-
-def day_of(time: int) -> date:
-    return datetime.fromtimestamp(time, UTC).date()

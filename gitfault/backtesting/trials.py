@@ -7,6 +7,7 @@ import numpy as np
 from gitfault.backtesting.baselines import simple_scores
 from gitfault.backtesting.results import Rule
 from gitfault.cache import Entry
+from gitfault.history.columns import among
 from gitfault.history.faults import HORIZON, Mends
 from gitfault.history.moment import Moment
 from gitfault.history.tables import NONE, Floats, Table
@@ -56,7 +57,7 @@ class Trial:
         """Join by id: the settings of that time may have taken in other files, and so had another mined history."""
         versions, live = now.history.versions, release.live_versions
         live = live[np.argsort(versions["id"][live])]
-        methods = ranking.methods[np.isin(ranking.methods["id"], versions["id"][live])]
+        methods = ranking.methods[among(ranking.methods["id"], versions["id"][live])]
         rows = live[np.searchsorted(versions["id"][live], methods["id"])]
         year = mends.outcome(release, rows, as_of=now)
         until_next = mends.outcome(

@@ -1,8 +1,14 @@
 """Operations on whole columns of numbers."""
 
+from collections.abc import Hashable, Iterable
+from itertools import count
+from typing import TypeVar
+
 import numpy as np
 
 from gitfault.history.tables import Floats, Mask, Rows, Table
+
+_Value = TypeVar("_Value", bound=Hashable)
 
 
 def exact(weights: Floats) -> Floats:
@@ -21,6 +27,13 @@ def among(values: Table, others: Table) -> Mask:
         return np.zeros(len(values), bool)
     ordered = np.sort(others)
     return ordered.take(np.searchsorted(ordered, values), mode="clip") == values
+
+
+def numbered(values: Iterable[_Value]) -> tuple[list[_Value], Rows]:
+    """Return the distinct values in the order in which they come, and for each value its position among them."""
+    listed = list(values)
+    numbers = dict(zip(dict.fromkeys(listed), count()))
+    return [*numbers], np.fromiter(map(numbers.__getitem__, listed), np.intp)
 
 
 def spans(starts: Table, counts: Table) -> tuple[Rows, Rows]:

@@ -10,6 +10,7 @@ from gitfault.git.config import attributes, mapped_authors
 from gitfault.git.objects import BlobReader, TreeFile
 from gitfault.git.repository import Repository
 from gitfault.git.worktree import Uncommitted
+from gitfault.history.columns import numbered
 from gitfault.history.tables import History, Mask, Rows
 from gitfault.source.production import Role
 
@@ -71,5 +72,4 @@ class Conventions:
         if self.mailmap:
             authors = mapped_authors(repo, self.mailmap, authors)
         identities = [author.rpartition("<")[2].lower() if not author.endswith("<>") else author for author in authors]
-        numbers: dict[str, int] = {}
-        return np.array([numbers.setdefault(identity, len(numbers)) for identity in identities], np.intp)[of_commit]
+        return numbered(identities)[1][of_commit]

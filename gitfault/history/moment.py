@@ -1,6 +1,7 @@
 """A commit with its past: all that may be known when predicting for it."""
 
 from dataclasses import dataclass
+from datetime import UTC, date, datetime
 from functools import cached_property
 
 import numpy as np
@@ -111,6 +112,10 @@ class Moment:
     @cached_property
     def _on_mainline(self) -> Mask:
         return chain_mask(self.history, self.mainline)
+
+
+def day_of(time: int) -> date:
+    return datetime.fromtimestamp(time, UTC).date()
 
 
 def first_parent_chain(history: History, commit: int) -> list[int]:

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
-from itertools import chain, count
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
 from gitfault.git.repository import encode
-from gitfault.history.columns import spans
+from gitfault.history.columns import numbered, spans
 from gitfault.history.tables import Rows, Table
 from gitfault.source.measures import call_key
 
@@ -24,8 +24,8 @@ class Uses(NamedTuple):
 class Names:
     def __init__(self, signatures: Sequence[str], of_method: Rows) -> None:
         parts = [signature.partition("(") for signature in signatures]
-        self._names, name = _numbered([part[0] for part in parts])
-        self._parameters, parameters = _numbered([part[2] for part in parts])
+        self._names, name = numbered([part[0] for part in parts])
+        self._parameters, parameters = numbered([part[2] for part in parts])
         self._name_of_method, self._parameters_of_method = name[of_method], parameters[of_method]
 
     @cached_property
@@ -46,12 +46,7 @@ def _uses(texts: list[str], text_of_method: Rows, split: Callable[[str], list[st
     words = [*map(split, texts)]
     counts = np.fromiter(map(len, words), np.intp)
     holder, positions = spans((np.cumsum(counts) - counts)[text_of_method], counts[text_of_method])
-    return Uses(holder, _numbered([*chain.from_iterable(words)])[1][positions])
-
-
-def _numbered(texts: list[str]) -> tuple[list[str], Rows]:
-    numbers = dict(zip(dict.fromkeys(texts), count()))
-    return [*numbers], np.fromiter(map(numbers.__getitem__, texts), np.intp)
+    return Uses(holder, numbered(chain.from_iterable(words))[1][positions])
 
 
 @lru_cache(maxsize=100_000)

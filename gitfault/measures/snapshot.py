@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from gitfault.history.columns import exact
+from gitfault.history.columns import exact, numbered
 from gitfault.history.moment import Moment
 from gitfault.history.past import Past
 from gitfault.history.tables import DAY, NONE, Change, Floats, Rows, Table
@@ -108,9 +108,7 @@ class Snapshot:
 
     @cached_property
     def package_of_file(self) -> Rows:
-        folders = [path.rpartition("/")[0] for path in self.paths]
-        numbers: dict[str, int] = {}
-        return np.array([numbers.setdefault(folder, len(numbers)) for folder in folders], np.intp)
+        return numbered(path.rpartition("/")[0] for path in self.paths)[1]
 
     @cached_property
     def _places(self) -> Rows:

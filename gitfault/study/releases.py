@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from fnmatch import fnmatchcase
 
 from gitfault.errors import InputError, UsageError
 from gitfault.git.refs import Tag
 from gitfault.git.repository import Repository
-from gitfault.history.moment import Moment
+from gitfault.history.moment import Moment, day_of
 from gitfault.history.past import Past
 from gitfault.history.releases import Release, one_for_each_base, release_tags, snapshots
 
@@ -55,7 +54,7 @@ def _releases(past: Past, tags: Sequence[Tag], wanted: Sequence[str]) -> list[Mi
 
 
 def date_of(moment: Moment) -> str:
-    return datetime.fromtimestamp(moment.time, UTC).date().isoformat()
+    return day_of(moment.time).isoformat()
 
 
 def _one_for_each_major(tags: Sequence[Release]) -> list[Release]:

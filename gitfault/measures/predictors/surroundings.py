@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gitfault.history.columns import distinct, exact
+from gitfault.history.columns import distinct, exact, numbered
 from gitfault.history.tables import Floats, Rows
 from gitfault.measures.activity import Activity, Kind
 from gitfault.measures.predictors.topics import Family, Topic
@@ -38,8 +38,7 @@ def package(snapshot: Snapshot, activity: Activity) -> Family:
 
     for kind, half_life in ((Kind.FIXES, 60), (Kind.FIXES, 1500), (Kind.CHANGES, 365), (Kind.WRITING, 60)):
         yield Topic.PACKAGE, f"package_{kind}_{half_life}", among(snapshot.package_of_file, kind, half_life, 100)
-    roots: dict[str, int] = {}
-    modules = np.array([roots.setdefault(source_root(path), len(roots)) for path in snapshot.paths])
+    _, modules = numbered(map(source_root, snapshot.paths))
     yield Topic.PACKAGE, "module_fixes", among(modules, Kind.FIXES, 365, 300)
 
 

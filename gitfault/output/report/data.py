@@ -1,25 +1,23 @@
 """What the page's script reads. Columns, and each text once, so that 100,000 methods stay small and quick."""
 
-from collections.abc import Hashable, Iterable
-from typing import Any, TypeVar
+from typing import Any
 
 from gitfault.api.reporting import Report
 from gitfault.backtesting.results import CURVE_SHARES, Backtest, Verdict
+from gitfault.history.columns import numbered
 from gitfault.output.history import SHORT_ID
 from gitfault.output.text import printable
 from gitfault.output.verdict import RULE_NAMES, risk_band
 from gitfault.review.budget import Budget
 from gitfault.review.grouping import group_of
 
-_Value = TypeVar("_Value", bound=Hashable)
-
 
 def page_data(report: Report) -> dict[str, Any]:
     methods = report.methods
-    classes, class_numbers = _numbered((method.path, method.class_name) for method in methods)
-    members = dict(zip(class_numbers, methods, strict=True)).values()  # one method of each class
-    packages, package_numbers = _numbered((group_of(method.path, "module"), method.package) for method in members)
-    signatures, signature_numbers = _numbered(method.signature for method in methods)
+    classes, class_numbers = numbered((method.path, method.class_name) for method in methods)
+    members = dict(zip(class_numbers.tolist(), methods, strict=True)).values()  # one method of each class
+    packages, package_numbers = numbered((group_of(method.path, "module"), method.package) for method in members)
+    signatures, signature_numbers = numbered(method.signature for method in methods)
     fixes = {fix: number for number, fix in enumerate(dict.fromkeys(fix for found in report.fixes for fix in found))}
     return {
         "name": printable(report.name),
@@ -31,13 +29,13 @@ def page_data(report: Report) -> dict[str, Any]:
         "packages": [[printable(module), printable(package)] for module, package in packages],
         "classes": [
             [printable(path), printable(member.short_class), package]
-            for (path, _), member, package in zip(classes, members, package_numbers, strict=True)
+            for (path, _), member, package in zip(classes, members, package_numbers.tolist(), strict=True)
         ],
         "signatures": [*map(printable, signatures)],
         "fixes": [[fix.commit[:SHORT_ID], fix.date.isoformat(), printable(fix.subject)] for fix in fixes],
         "methods": {
-            "class": class_numbers,
-            "signature": signature_numbers,
+            "class": class_numbers.tolist(),
+            "signature": signature_numbers.tolist(),
             "line": [method.line for method in methods],
             "statements": [method.statements for method in methods],
             "risk": [_brief(method.probability) for method in methods],
@@ -61,13 +59,6 @@ def _charts(backtest: Backtest) -> dict[str, Any] | None:
             for band in backtest.calibration
         ],
     }
-
-
-def _numbered(values: Iterable[_Value]) -> tuple[list[_Value], list[int]]:
-    """Return the distinct values, and for each value its position among them."""
-    positions: dict[_Value, int] = {}
-    numbers = [positions.setdefault(value, len(positions)) for value in values]
-    return [*positions], numbers
 
 
 def _share(budget: Budget) -> float:
