@@ -16,7 +16,7 @@ from pathlib import Path
 
 from gitfault.api.project import Project
 from gitfault.history.mining.trees import StoredTrees
-from gitfault.java.outline import read_outline
+from gitfault.languages.java.outline import read_outline
 
 BLAMES = {"git blame": (), "git blame -w -M -C": ("-w", "-M", "-C")}
 _NOT_COMPARED = re.compile(rb"final |[\s{}\1-\4]")  # The last four stand for blanks and braces in a clause's literals.

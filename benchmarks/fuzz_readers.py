@@ -6,18 +6,18 @@ from pathlib import Path
 from typing import ClassVar
 
 import gitfault
-from gitfault.cache import Cache
 from gitfault.git.repository import Repository, decode
-from gitfault.history.fixes.exports import read_export
 from gitfault.history.method import Method
 from gitfault.history.releases import version_of
 from gitfault.history.scope import Scope
-from gitfault.java.outline import read_outline
+from gitfault.labels.fixes.exports import read_export
+from gitfault.languages.java.outline import read_outline
+from gitfault.languages.outline import UnreadableError
 from gitfault.review import marks, targets
 from gitfault.review.budget import Allowance
 from gitfault.review.jacoco import read_report
 from gitfault.settings import load_settings
-from gitfault.source.outline import UnreadableError
+from gitfault.storage.cache import Cache
 
 PATH = "src/main/java/shop/Cart.java"
 JAVA = b'''package shop;

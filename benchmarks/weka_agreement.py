@@ -13,11 +13,11 @@ from pathlib import Path
 
 import numpy as np
 
-from gitfault.scores import roc_area
-from gitfault.study.learners.c45 import c45
-from gitfault.study.learners.cfs import select_measures
-from gitfault.study.learners.ensembles import boosted_c45, decorate
-from gitfault.study.learners.part import part
+from gitfault.model.evaluation import roc_area
+from gitfault.research.learners.c45 import c45
+from gitfault.research.learners.cfs import select_measures
+from gitfault.research.learners.ensembles import boosted_c45, decorate
+from gitfault.research.learners.part import part
 
 J48 = "weka.classifiers.trees.J48"
 DECORATE = f"weka.classifiers.meta.Decorate -W {J48}"

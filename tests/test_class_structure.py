@@ -2,8 +2,8 @@ import math
 
 import pytest
 
-from gitfault.java.classes import read_class
-from gitfault.measures.class_structure import OO_MEASURES, oo_measures
+from gitfault.research.metrics.class_structure import OO_MEASURES, oo_measures
+from gitfault.research.metrics.java_classes import read_class
 
 
 def measured(**sources):

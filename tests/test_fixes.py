@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gitfault.api.project import Project
-from gitfault.history.fixes import classifier, kin, phrasing, readings, wording
-from gitfault.history.fixes.terms import Vocabulary
 from gitfault.history.moment import Moment
 from gitfault.history.tables import NONE
+from gitfault.labels.fixes import classifier, kin, phrasing, readings, wording
+from gitfault.labels.fixes.terms import Vocabulary
 
 FIX = "Fix NPE when the cart is empty"
 

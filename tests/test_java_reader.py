@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gitfault.java.outline import read_outline
-from gitfault.source.measures import MEASURES
-from gitfault.source.outline import REST, UnreadableError
+from gitfault.languages.java.outline import read_outline
+from gitfault.languages.measures import MEASURES
+from gitfault.languages.outline import REST, UnreadableError
 
 
 def outline(source):

@@ -2,7 +2,7 @@ import pytest
 from builder import java
 
 import gitfault
-from gitfault.source.production import Role, is_marked_generated, role_of_path, source_root
+from gitfault.languages.production import Role, is_marked_generated, role_of_path, source_root
 
 SHIPPED = [
     "src/main/java/shop/Cart.java",

@@ -6,7 +6,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 from scipy import stats
 
-from gitfault import scores
+from gitfault.model import evaluation as scores
 
 # Each unit is a score with many ties, a size, and whether it is faulty.
 units = st.lists(st.tuples(st.integers(0, 4), st.integers(1, 30), st.booleans()), min_size=2, max_size=25)

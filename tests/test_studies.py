@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 
 import gitfault
-from gitfault.cache import Cache
 from gitfault.output.study import as_tables
 from gitfault.output.terminal import Terminal
-from gitfault.study.jobs import Job, Runner
-from gitfault.study.ogino import experiment
-from gitfault.study.ogino.models import Instances, Search, capped, hold_out, oversampled, searched_model
-from gitfault.study.report import StudyReport, Table
+from gitfault.research.jobs import Job, Runner
+from gitfault.research.ogino import experiment
+from gitfault.research.ogino.models import Instances, Search, capped, hold_out, oversampled, searched_model
+from gitfault.research.report import StudyReport, Table
+from gitfault.storage.cache import Cache
 
 CLASSES, TANGLED = 18, 6
 

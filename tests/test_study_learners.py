@@ -3,13 +3,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gitfault.scores import roc_area
-from gitfault.study.comparison import compare
-from gitfault.study.learners.c45 import Leaf, c45, grow_pruned
-from gitfault.study.learners.cfs import cut_points, select_measures
-from gitfault.study.learners.ensembles import boosted_c45, c45_with_part, decorate
-from gitfault.study.learners.part import learn_rules, part
-from gitfault.study.learners.splits import Sample, Split, best_split
+from gitfault.model.evaluation import roc_area
+from gitfault.research.comparison import compare
+from gitfault.research.learners.c45 import Leaf, c45, grow_pruned
+from gitfault.research.learners.cfs import cut_points, select_measures
+from gitfault.research.learners.ensembles import boosted_c45, c45_with_part, decorate
+from gitfault.research.learners.part import learn_rules, part
+from gitfault.research.learners.splits import Sample, Split, best_split
 
 
 def noisy_table(rows, seed=0):

@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 
 from gitfault.api.project import Project
 from gitfault.errors import InputError
-from gitfault.history.fixes import evidence_key, named_ids
-from gitfault.history.fixes.dates import DateError, read_dates
-from gitfault.history.fixes.exports import read_export
-from gitfault.history.fixes.issues import Tracker
+from gitfault.labels.fixes import evidence_key, named_ids
+from gitfault.labels.fixes.dates import DateError, read_dates
+from gitfault.labels.fixes.exports import read_export
+from gitfault.labels.fixes.issues import Tracker
 
 JIRA = """\
 Summary,Issue key,Issue id,Issue Type,Status,Priority,Resolution,Created,Resolved,Labels,Labels,Description

@@ -18,8 +18,8 @@ from transformers import AutoModel, AutoTokenizer
 
 from gitfault.git.commits import first_parent_changes, messages, walk
 from gitfault.git.repository import Repository
-from gitfault.history.fixes.wording import without_trailers
 from gitfault.history.scope import Scope
+from gitfault.labels.fixes.wording import without_trailers
 
 MODEL = "sentence-transformers/all-MiniLM-L12-v2"
 EPOCHS = 2

@@ -9,10 +9,10 @@ from pathlib import Path
 import numpy as np
 
 from gitfault.api.project import Project
-from gitfault.history.faults import HORIZON, Mends
+from gitfault.features.predictors import Predictors
+from gitfault.features.snapshot import Snapshot
 from gitfault.history.tables import NONE
-from gitfault.measures.predictors import Predictors
-from gitfault.measures.snapshot import Snapshot
+from gitfault.labels.faults import HORIZON, Mends
 from gitfault.model.examples import Examples
 
 FIRST_YEAR = 2008

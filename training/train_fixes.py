@@ -18,11 +18,11 @@ from scipy import optimize, sparse, special
 from gitfault.api.project import Project
 from gitfault.git.commits import walk
 from gitfault.git.repository import Repository
-from gitfault.history.fixes import classifier, phrasing, wording
-from gitfault.history.fixes.classifier import THRESHOLD, UNIT, Classifier
-from gitfault.history.fixes.shape import Diffs
-from gitfault.history.fixes.terms import UNKNOWN, Vocabulary
 from gitfault.history.tables import Floats, Mask
+from gitfault.labels.fixes import classifier, phrasing, wording
+from gitfault.labels.fixes.classifier import THRESHOLD, UNIT, Classifier
+from gitfault.labels.fixes.shape import Diffs
+from gitfault.labels.fixes.terms import UNKNOWN, Vocabulary
 
 FEWEST_PROJECTS = 4  # A term that fewer use is somebody's jargon.
 MOST_TERMS = 12_000

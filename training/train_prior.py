@@ -14,8 +14,8 @@ import numpy as np
 from prior_examples import Corpus, gather
 from prior_fitting import FEWEST_FIXES, fit_calibration, fit_prior, forecasts
 
-from gitfault import scores
 from gitfault.history.tables import Floats
+from gitfault.model import evaluation as scores
 from gitfault.model.calibration import Calibration
 from gitfault.model.examples import Examples
 from gitfault.model.scoring import score

@@ -14,8 +14,8 @@ from gitfault.backtesting.results import Backtest, TestedRelease
 from gitfault.backtesting.schedule import PUSHES, RELEASES, releases_to_test
 from gitfault.backtesting.trials import PastRanking, Trial
 from gitfault.errors import InputError, UsageError
-from gitfault.history.faults import Mends
 from gitfault.history.moment import Moment, day_of
+from gitfault.labels.faults import Mends
 
 _KEPT_RANKINGS = 40
 

@@ -8,9 +8,9 @@ from typing import TypeVar, Unpack
 from gitfault.api.opening import Location, Options, each, open_at
 from gitfault.errors import InputError, UsageError
 from gitfault.progress import Progress
-from gitfault.study.dataset import Dataset, Level, class_parts, method_parts
-from gitfault.study.failed_tests import read_test_failures
-from gitfault.study.releases import choose_releases
+from gitfault.research.dataset import Dataset, Level, class_parts, method_parts
+from gitfault.research.failed_tests import read_test_failures
+from gitfault.research.releases import choose_releases
 
 _Item = TypeVar("_Item")
 

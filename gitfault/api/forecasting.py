@@ -8,16 +8,16 @@ from functools import cached_property
 import numpy as np
 
 from gitfault.api.project import Project, Source
-from gitfault.cache import Entry, fingerprint
 from gitfault.errors import InputError
+from gitfault.features.predictors import Predictors
+from gitfault.features.snapshot import Snapshot
 from gitfault.git.objects import sizes
-from gitfault.history.fixes import evidence_key
 from gitfault.history.moment import Moment
 from gitfault.history.releases import snapshots
 from gitfault.history.tables import NONE, Floats
+from gitfault.labels.fixes import evidence_key
 from gitfault.languages import NAMES, SUFFIXES, suffix_of
-from gitfault.measures.predictors import Predictors
-from gitfault.measures.snapshot import Snapshot
+from gitfault.languages.production import Role, role_of_path
 from gitfault.model.examples import fix_pace
 from gitfault.model.forecast import Forecast, Skipped
 from gitfault.model.local import Model, lesson_positions, train, training_moment
@@ -25,7 +25,7 @@ from gitfault.model.prior import prior_checksum, shipped_prior
 from gitfault.model.reasons import Explainer, Factor, reasons
 from gitfault.model.scoring import score
 from gitfault.model.threshold import warning_score
-from gitfault.source.production import Role, role_of_path
+from gitfault.storage.cache import Entry, fingerprint
 
 _KEPT_FORECASTS = 6
 _KEPT_MODELS = 100  # A backtest wants one for each release.

@@ -8,15 +8,15 @@ import numpy as np
 
 from gitfault.api.project import Project, Source
 from gitfault.git.commits import Message, messages
-from gitfault.history.faults import Mends
-from gitfault.history.fixes import THRESHOLD, Fix
 from gitfault.history.inventory import class_of
 from gitfault.history.log import life_of
 from gitfault.history.moment import day_of
-from gitfault.history.past import Past
-from gitfault.history.szz import Szz
 from gitfault.history.tables import Change, method_id
-from gitfault.source.measures import name_of
+from gitfault.labels.faults import Mends
+from gitfault.labels.fixes import THRESHOLD, Fix
+from gitfault.labels.past import LabelledPast
+from gitfault.labels.szz import Szz
+from gitfault.languages.measures import name_of
 
 _CHANGE_NAMES = {
     Change.INTRODUCED: "introduced",
@@ -126,7 +126,7 @@ def past_fixes(project: Project, source: Source, rows: Sequence[int]) -> list[li
     ]
 
 
-def _report(past: Past, fixes: Sequence[Fix]) -> list[FixReport]:
+def _report(past: LabelledPast, fixes: Sequence[Fix]) -> list[FixReport]:
     szz, reported = Szz(past), past.fixes.report_times()
     texts = _messages(past, [row for fix in fixes for row in (fix.commit, fix.witness)])
     inducers = [szz.inducers(fix.commit, texts[fix.commit].text, int(reported[fix.commit])) for fix in fixes]
@@ -145,12 +145,12 @@ def _report(past: Past, fixes: Sequence[Fix]) -> list[FixReport]:
     ]
 
 
-def _messages(past: Past, commits: Iterable[int]) -> dict[int, Message]:
+def _messages(past: LabelledPast, commits: Iterable[int]) -> dict[int, Message]:
     rows = {past.history.ids[commit]: commit for commit in commits}
     return {rows[commit]: message for commit, message in messages(past.repo, rows).items()}
 
 
-def _summaries(past: Past, texts: Mapping[int, Message]) -> dict[int, CommitSummary]:
+def _summaries(past: LabelledPast, texts: Mapping[int, Message]) -> dict[int, CommitSummary]:
     times = past.moment.times
     return {
         commit: CommitSummary(message.commit, day_of(times.item(commit)), message.subject)
@@ -158,7 +158,7 @@ def _summaries(past: Past, texts: Mapping[int, Message]) -> dict[int, CommitSumm
     }
 
 
-def _name(past: Past, version: int) -> MethodName:
+def _name(past: LabelledPast, version: int) -> MethodName:
     row, strings = past.history.versions[version], past.history.strings
     path, signature = strings[row["path"]], strings[row["signature"]].partition("#")[0]
     return MethodName(method_id(row["id"]), path, class_of(strings[row["owner"]], path), name_of(signature), signature)

@@ -16,10 +16,10 @@ from gitfault.git.ranges import unpushed
 from gitfault.history.moment import day_of
 from gitfault.history.tables import NONE
 from gitfault.languages import SUFFIXES
+from gitfault.languages.production import Role, role_of_path, source_root
 from gitfault.model.forecast import Basis, Skipped
 from gitfault.review.hook import installed_hook
 from gitfault.settings import path_matcher
-from gitfault.source.production import Role, role_of_path, source_root
 
 
 @dataclass(frozen=True, slots=True)

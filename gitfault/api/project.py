@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from gitfault.cache import Cache, fingerprint
 from gitfault.errors import InputError
 from gitfault.git import refs, worktree
 from gitfault.git.objects import Absent, TreeFile, read_files, tree_files
@@ -17,14 +16,15 @@ from gitfault.git.worktree import Uncommitted
 from gitfault.history import conventions
 from gitfault.history.inventory import Inventory, unlocated_files
 from gitfault.history.moment import Moment
-from gitfault.history.past import Past
 from gitfault.history.releases import Release, one_for_each_base, release_tags
 from gitfault.history.scope import Scope
 from gitfault.history.store import HistoryStore
 from gitfault.history.tables import NONE, History
+from gitfault.labels.past import LabelledPast
 from gitfault.languages import SUFFIXES
 from gitfault.progress import Progress, no_progress
 from gitfault.settings import SETTINGS_FILE, Settings, load_settings
+from gitfault.storage.cache import Cache, fingerprint
 
 if TYPE_CHECKING:
     from gitfault.history.mining.miner import Miner
@@ -55,7 +55,7 @@ class Project:
         self.conventions_at: str | None = None  # a commit whose .gitattributes and the like hold for every source
         self._resolved: dict[Source, Uncommitted] = {}
         self._moments: dict[str, Moment] = {}
-        self._pasts: dict[Source, Past] = {}
+        self._pasts: dict[Source, LabelledPast] = {}
         self._trees: dict[str, list[TreeFile]] = {}
 
     @classmethod
@@ -111,7 +111,7 @@ class Project:
             self._moments[commit] = Moment.of(history, history.index[commit])
         return self._moments[commit]
 
-    def past(self, source: Source) -> Past:
+    def past(self, source: Source) -> LabelledPast:
         if source not in self._pasts:
             pending = self.resolve(source)
             if any(self.scope.is_mined(change.path) for change in pending.changes):
@@ -121,7 +121,7 @@ class Project:
                 moment = self.moment(pending.base)
             _refuse_partial_clone(moment)
             read = conventions.Conventions.read(self.repo, self.files(self.conventions_at or pending.base), pending)
-            self._pasts[source] = Past(self.repo, self.settings, self.cache, read, moment)
+            self._pasts[source] = LabelledPast(self.repo, self.settings, read, moment, self.cache)
         return self._pasts[source]
 
     def inventory(self, source: Source) -> Inventory:
@@ -131,7 +131,7 @@ class Project:
             past = self.past(source)
         return Inventory.of(past, past.moment)
 
-    def locate(self, past: Past, moments: Sequence[Moment]) -> bool:
+    def locate(self, past: LabelledPast, moments: Sequence[Moment]) -> bool:
         """Store the lines of all methods at these moments. If that took work, `past` is stale: ask for it anew."""
         if not (files := unlocated_files(past, moments)):
             return False

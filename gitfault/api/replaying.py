@@ -10,13 +10,13 @@ from gitfault.api.project import Project
 from gitfault.backtesting.pushes import judge_pushes
 from gitfault.backtesting.results import HookTest
 from gitfault.backtesting.schedule import commits_to_push
-from gitfault.cache import Entry, fingerprint
 from gitfault.errors import InputError
 from gitfault.history.columns import among
 from gitfault.model.threshold import warning_score
 from gitfault.review.budget import Allowance
 from gitfault.review.changes import differing
 from gitfault.review.warning import threshold_among, warned_about
+from gitfault.storage.cache import Entry, fingerprint
 
 _KEPT_REPLAYS = 4
 

@@ -9,18 +9,18 @@ from gitfault.api.datasets import counting, require_extra
 from gitfault.api.opening import Location, Options, each, open_at
 from gitfault.api.project import Project
 from gitfault.errors import UsageError
-from gitfault.history.faults import HORIZON
-from gitfault.history.past import Past
 from gitfault.history.tables import DAY
+from gitfault.labels.faults import HORIZON
+from gitfault.labels.past import LabelledPast
 from gitfault.model.local import prior_saw
 from gitfault.model.prior import shipped_prior
 from gitfault.progress import no_progress
-from gitfault.study.failed_tests import read_test_failures
-from gitfault.study.releases import Milestone, choose_releases, name_of
-from gitfault.study.report import StudyReport
+from gitfault.research.failed_tests import read_test_failures
+from gitfault.research.releases import Milestone, choose_releases, name_of
+from gitfault.research.report import StudyReport
 
 if TYPE_CHECKING:
-    from gitfault.study.jobs import Runner
+    from gitfault.research.jobs import Runner
 
 _LEAST = {"trials": 1, "last": 3, "max_rows": 20, "seed": 0}
 
@@ -40,9 +40,9 @@ def study_ogino(
     if protocol not in ("paper", "closed", "both"):
         raise UsageError(f"{protocol!r} is not a protocol", hint="The protocols are paper, closed and both.")
     runner, notes = _prepare(options, trials=trials, max_rows=max_rows, seed=seed)
-    from gitfault.study.ogino import experiment, tables
-    from gitfault.study.ogino.models import Search
-    from gitfault.study.ogino.subject import Subject, release_rows
+    from gitfault.research.ogino import experiment, tables
+    from gitfault.research.ogino.models import Search
+    from gitfault.research.ogino.subject import Subject, release_rows
 
     protocols: Sequence[experiment.Protocol] = ("paper", "closed") if protocol == "both" else (protocol,)
     subjects = []
@@ -72,8 +72,8 @@ def study_arisholm(
 ) -> StudyReport:
     """Rerun Arisholm et al. (2010): compare 112 models of the classes that the next release has to correct."""
     runner, notes = _prepare(options, last=last, max_rows=max_rows, seed=seed)
-    from gitfault.study.arisholm import experiment, tables
-    from gitfault.study.arisholm.subject import Subject, release_rows
+    from gitfault.research.arisholm import experiment, tables
+    from gitfault.research.arisholm.subject import Subject, release_rows
 
     # One release to train on, two to test on, and one more that labels the last of those.
     histories = list(_histories(paths, releases, 4, at, options, notes))
@@ -98,7 +98,7 @@ def _prepare(options: Options, **settings: int | None) -> tuple["Runner", list[s
         if value is not None and value < _LEAST[name]:
             raise UsageError(f"{name} is {value}", hint=f"It must be at least {_LEAST[name]}.")
     require_extra("a study", "joblib", "matplotlib", "scipy", "sklearn")
-    from gitfault.study.jobs import Runner
+    from gitfault.research.jobs import Runner
 
     shown = ", ".join(f"{name.replace('_', '-')} {value}" for name, value in settings.items() if value is not None)
     return Runner(options.get("jobs"), options.get("progress", no_progress)), [f"Settings: {shown}."]
@@ -111,7 +111,7 @@ def _histories(
     at: str | None,
     options: Options,
     notes: list[str],
-) -> Iterator[tuple[str, Past, list[Milestone]]]:
+) -> Iterator[tuple[str, LabelledPast, list[Milestone]]]:
     for name, project in _projects(paths, at, options).items():
         past = project.past(at or "HEAD")
         source = "its tracker's export" if project.settings.issues else "the classifier"

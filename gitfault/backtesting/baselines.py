@@ -3,8 +3,8 @@
 import numpy as np
 
 from gitfault.backtesting.results import Rule
+from gitfault.features.snapshot import Snapshot
 from gitfault.history.tables import Floats
-from gitfault.measures.snapshot import Snapshot
 
 # Of the forms of churn that we tried this found most. A weak rival would prove nothing.
 _HALF_LIFE_DAYS = 365

@@ -22,7 +22,7 @@ from gitfault.backtesting.results import (
 )
 from gitfault.backtesting.trials import Trial
 from gitfault.history.tables import Floats
-from gitfault.scores import CalibrationBin, Spans, calibration_table, effort_curve, sound_below
+from gitfault.model.evaluation import CalibrationBin, Spans, calibration_table, effort_curve, sound_below
 
 _DRAWS = 1000
 

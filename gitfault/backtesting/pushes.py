@@ -6,14 +6,14 @@ import numpy as np
 
 from gitfault.backtesting.results import HookTest, Pushes, Split
 from gitfault.git.commits import messages
-from gitfault.history.faults import HORIZON
 from gitfault.history.moment import day_of
-from gitfault.history.past import Past
-from gitfault.history.szz import Szz
 from gitfault.history.tables import Mask, Table
+from gitfault.labels.faults import HORIZON
+from gitfault.labels.past import LabelledPast
+from gitfault.labels.szz import Szz
 
 
-def judge_pushes(past: Past, commits: Sequence[int], warned: Mask) -> HookTest:
+def judge_pushes(past: LabelledPast, commits: Sequence[int], warned: Mask) -> HookTest:
     """`commits` are given oldest first."""
     inducing, sizes = induced_faults(past, commits), diff_sizes(past)[commits]
     largest = np.zeros(len(commits), bool)
@@ -31,7 +31,7 @@ def judge_pushes(past: Past, commits: Sequence[int], warned: Mask) -> HookTest:
     )
 
 
-def induced_faults(past: Past, commits: Sequence[int]) -> Mask:
+def induced_faults(past: LabelledPast, commits: Sequence[int]) -> Mask:
     """For each commit, whether `git fault szz` blames it for a fix that came within a year."""
     ids, times = past.history.ids, past.moment.times
     first, last = times[commits].min(), times[commits].max() + HORIZON
@@ -46,7 +46,7 @@ def induced_faults(past: Past, commits: Sequence[int]) -> Mask:
     return np.isin(commits, blamed)
 
 
-def diff_sizes(past: Past) -> Table:
+def diff_sizes(past: LabelledPast) -> Table:
     """For each commit, the clauses of production code that it wrote or erased. Layout and tests would only be noise."""
     versions = past.history.versions
     return np.bincount(versions["commit"], versions["written"] + versions["erased"], len(past.history.ids))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import date
 from enum import StrEnum
 
-from gitfault.scores import CalibrationBin, rate_ratio
+from gitfault.model.evaluation import CalibrationBin, rate_ratio
 
 SHARES_READ = (0.01, 0.05, 0.2)
 CE_SHARES = (0.05, 0.2, 1.0)

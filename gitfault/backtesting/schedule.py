@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gitfault.history.faults import HORIZON
 from gitfault.history.moment import Moment
 from gitfault.history.releases import Release, snapshots
 from gitfault.history.tables import NONE
+from gitfault.labels.faults import HORIZON
 
 RELEASES, PUSHES = 10, 200  # unless the user asks for more or fewer
 

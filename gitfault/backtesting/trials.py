@@ -6,12 +6,12 @@ import numpy as np
 
 from gitfault.backtesting.baselines import simple_scores
 from gitfault.backtesting.results import Rule
-from gitfault.cache import Entry
+from gitfault.features.snapshot import Snapshot
 from gitfault.history.columns import among
-from gitfault.history.faults import HORIZON, Mends
 from gitfault.history.moment import Moment
 from gitfault.history.tables import NONE, Floats, Table
-from gitfault.measures.snapshot import Snapshot
+from gitfault.labels.faults import HORIZON, Mends
+from gitfault.storage.cache import Entry
 
 COLUMNS = np.dtype(
     [("id", "<u8"), ("statements", "<i4"), *((name, "<f8") for name in ("expected", "probability", *map(str, Rule)))]

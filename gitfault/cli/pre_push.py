@@ -6,12 +6,12 @@ from concurrent.futures import Future
 from pathlib import Path
 from threading import Thread
 
-from gitfault.cache import Cache
 from gitfault.cli import streams
 from gitfault.git.hooks import ref_updates
 from gitfault.git.repository import Repository, decode
 from gitfault.review.push import Named, java_changes, pre_commit_update
 from gitfault.review.results import Warnings
+from gitfault.storage.cache import Cache
 
 # The one status on which hooks/pre-push stops a push. Neither Python nor a shell fails with it.
 STOP_THE_PUSH = 10

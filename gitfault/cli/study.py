@@ -12,7 +12,7 @@ from gitfault.cli.dataset import Releases, TestFailures, listed
 from gitfault.cli.options import AllowShallow, At, Format, Jobs, working
 from gitfault.output import study as writers
 from gitfault.output.terminal import Terminal
-from gitfault.study.report import StudyReport
+from gitfault.research.report import StudyReport
 
 app = typer.Typer(help="Run a paper's experiment on this or several repositories. Needs the `study` extra.")
 

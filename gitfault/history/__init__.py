@@ -1,1 +1,1 @@
-"""Commits to method changes, identity and line origins; fixes, SZZ and releases as queries on them."""
+"""Commits to method changes, identity and line origins. It knows nothing of fixes."""

@@ -12,7 +12,7 @@ from gitfault.git.repository import Repository
 from gitfault.git.worktree import Uncommitted
 from gitfault.history.columns import numbered
 from gitfault.history.tables import History, Mask, Rows
-from gitfault.source.production import Role
+from gitfault.languages.production import Role
 
 _ATTRIBUTES, _MAILMAP, _IGNORED_REVS = ".gitattributes", ".mailmap", ".git-blame-ignore-revs"
 PATHSPECS = (f"*{_ATTRIBUTES}", _MAILMAP, _IGNORED_REVS)

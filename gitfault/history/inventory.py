@@ -13,7 +13,7 @@ from gitfault.history.method import Method
 from gitfault.history.moment import Moment
 from gitfault.history.past import Past
 from gitfault.history.tables import NONE, Mask, Rows, Table, method_id
-from gitfault.source.measures import MEASURES, name_of
+from gitfault.languages.measures import MEASURES, name_of
 
 COLUMNS = np.dtype([
     ("id", "<u8"), ("digest", "<u8"), ("path", "<i4"), ("owner", "<i4"), ("signature", "<i4"),

@@ -1,19 +1,17 @@
-"""A moment together with all that is concluded from its past: production code, real changes, fixes and their causes."""
+"""A moment with what is concluded from its past: which files are production code, and which changes count."""
 
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from gitfault.cache import Cache
 from gitfault.git.repository import Repository
 from gitfault.history.conventions import Conventions
-from gitfault.history.fixes import FixEvidence
 from gitfault.history.moment import Moment
 from gitfault.history.scope import Scope
 from gitfault.history.tables import NONE, Change, History, Mask, Rows, Table
+from gitfault.languages.production import Role
 from gitfault.settings import Settings
-from gitfault.source.production import Role
 
 # A generator rewrites many files at once. So many changes to one marked file alone show that people keep it.
 _CHANGES_BY_HAND = 5
@@ -25,17 +23,12 @@ class Past:
 
     repo: Repository
     settings: Settings
-    cache: Cache
     conventions: Conventions
     moment: Moment
 
     @property
     def history(self) -> History:
         return self.moment.history
-
-    @cached_property
-    def fixes(self) -> FixEvidence:
-        return FixEvidence(self.repo, self.moment, self.settings, self.cache)
 
     @cached_property
     def people(self) -> Rows:

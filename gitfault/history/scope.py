@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from gitfault.languages import SUFFIXES
+from gitfault.languages.production import Role, role_of_path
 from gitfault.settings import path_matcher
-from gitfault.source.production import Role, role_of_path
 
 
 @dataclass(frozen=True, slots=True)

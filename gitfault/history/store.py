@@ -9,10 +9,10 @@ from itertools import count
 
 import numpy as np
 
-from gitfault.cache import Cache, Entry
 from gitfault.git.objects import Absent, sizes
 from gitfault.git.repository import Repository
 from gitfault.history.tables import NONE, SCHEMA, History, Segment
+from gitfault.storage.cache import Cache, Entry
 
 _KIND = "history-"
 _SMALL_SEGMENT_VERSIONS = 2000

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gitfault.source.measures import MEASURES
+from gitfault.languages.measures import MEASURES
 
 Table = NDArray[Any]
 Rows = NDArray[np.intp]

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gitfault.history.faults import Outcome
+from gitfault.features.activity import Kind
+from gitfault.features.predictors import Predictors
 from gitfault.history.tables import Floats, Table
-from gitfault.measures.activity import Kind
-from gitfault.measures.predictors import Predictors
+from gitfault.labels.faults import Outcome
 
 _SOUND_METHODS = 1500  # kept from one snapshot; the rest would cost time and teach little
 _WORTH_KEEPING = 0.03  # of a fault

@@ -10,13 +10,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gitfault.features.predictors import Predictors
+from gitfault.features.predictors.topics import Topic
 from gitfault.history.columns import distinct
-from gitfault.history.faults import Mends
-from gitfault.history.fixes import THRESHOLD
 from gitfault.history.tables import DAY, Change, Floats, Mask, Rows, Table
-from gitfault.measures.predictors import Predictors
-from gitfault.measures.predictors.topics import Topic
-from gitfault.source.measures import name_of
+from gitfault.labels.faults import Mends
+from gitfault.labels.fixes import THRESHOLD
+from gitfault.languages.measures import name_of
 
 # The locale must not change a cached result.
 _MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"]

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gitfault.cache import Entry
 from gitfault.history.inventory import COLUMNS, Inventory
 from gitfault.history.tables import Floats, Rows
+from gitfault.storage.cache import Entry
 
 
 class Skipped(NamedTuple):

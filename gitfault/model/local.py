@@ -8,13 +8,12 @@ from dataclasses import asdict, dataclass
 
 import numpy as np
 
-from gitfault.cache import Entry
-from gitfault.history.faults import HORIZON, Mends
+from gitfault.features.predictors import Predictors
+from gitfault.features.snapshot import Snapshot
 from gitfault.history.moment import Moment
-from gitfault.history.past import Past
 from gitfault.history.tables import DAY, NONE, Floats, Table
-from gitfault.measures.predictors import Predictors
-from gitfault.measures.snapshot import Snapshot
+from gitfault.labels.faults import HORIZON, Mends
+from gitfault.labels.past import LabelledPast
 from gitfault.model.boosting import boost
 from gitfault.model.calibration import Calibration
 from gitfault.model.examples import Examples, stacked
@@ -22,6 +21,7 @@ from gitfault.model.forecast import Basis
 from gitfault.model.prior import Prior
 from gitfault.model.trees import NO_TREES, Trees
 from gitfault.progress import Progress
+from gitfault.storage.cache import Entry
 
 _RETRAINING_STEP = 91 * DAY
 _SHORTEST_OBSERVATION = 90 * DAY
@@ -72,7 +72,7 @@ def lesson_positions(as_of: Moment, snapshots: Sequence[int]) -> list[int]:
     return observed[-_MOST_SNAPSHOTS:]
 
 
-def train(past: Past, as_of: Moment, positions: Sequence[int], prior: Prior, progress: Progress) -> Model:
+def train(past: LabelledPast, as_of: Moment, positions: Sequence[int], prior: Prior, progress: Progress) -> Model:
     """Learn from the snapshots at `positions`, with the fixes that were known at `as_of`."""
     mends = Mends(past)
     moments = [as_of.back_at(position) for position in positions]

@@ -7,8 +7,8 @@ from math import log
 
 import numpy as np
 
+from gitfault.features.predictors import Predictors
 from gitfault.history.tables import Floats, Rows, Table
-from gitfault.measures.predictors import Predictors
 from gitfault.model.facts import Facts
 
 _MOST_REASONS = 3

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from gitfault.features.predictors import Predictors
 from gitfault.history.columns import exact
 from gitfault.history.tables import Floats
-from gitfault.measures.predictors import Predictors
 
 _SHARE_THAT_WARNS = 0.1  # of the commits that change methods
 _RECENT_COMMITS = 300

@@ -9,7 +9,7 @@ import numpy as np
 from gitfault.history.tables import Table
 from gitfault.output.records import spreadsheet_text
 from gitfault.output.text import printable
-from gitfault.study.dataset import LABELS, Dataset
+from gitfault.research.dataset import LABELS, Dataset
 
 
 def csv_chunks(dataset: Dataset) -> Iterator[str]:

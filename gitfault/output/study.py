@@ -10,7 +10,7 @@ from gitfault.output.json import document
 from gitfault.output.records import spreadsheet_text
 from gitfault.output.terminal import GAP, Column, Terminal, cells, page
 from gitfault.output.text import printable
-from gitfault.study.report import OWN_MODEL, Cell, Chart, StudyReport, Table
+from gitfault.research.report import OWN_MODEL, Cell, Chart, StudyReport, Table
 
 _PAGE = "index.html"
 _MARK = '<meta name="generator" content="gitfault study">'

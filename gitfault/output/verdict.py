@@ -3,9 +3,9 @@
 import math
 
 from gitfault.backtesting.results import FEWEST_FIXES, HEADLINE_SHARE, Backtest, Estimate, Rule, TestedRelease, Verdict
+from gitfault.model.evaluation import CalibrationBin
 from gitfault.output.history import SHORT_ID
 from gitfault.output.text import counted, percent
-from gitfault.scores import CalibrationBin
 
 RULE_NAMES = {
     Rule.GITFAULT: "gitfault",

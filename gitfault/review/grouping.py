@@ -14,7 +14,7 @@ def group_of(path: str, grouping: Grouping) -> str:
     """Return the path itself, or the folder of its module: the one above the sources."""
     if grouping == "file":
         return path
-    from gitfault.source.production import source_root
+    from gitfault.languages.production import source_root
 
     return _SOURCES_OF_MODULE.sub("", source_root(path)).rstrip("/") or "."
 

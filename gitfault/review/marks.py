@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from gitfault.cache import Cache
 from gitfault.errors import InputError
 from gitfault.git.objects import Absent, read_files
 from gitfault.git.repository import Repository, encode
 from gitfault.git.worktree import read_working_file
 from gitfault.history.method import Method
+from gitfault.storage.cache import Cache
 
 MARKS_FILE = ".gitfault/reviewed"
 VERSION = 1

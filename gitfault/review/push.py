@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from gitfault.cache import Cache, Entry, fingerprint
 from gitfault.git.hooks import RefUpdate
 from gitfault.git.ranges import Change, changed_paths, unpushed, unpushed_among
 from gitfault.git.refs import peel
 from gitfault.git.repository import Repository
 from gitfault.languages import SUFFIXES
 from gitfault.review.results import Warnings
+from gitfault.storage.cache import Cache, Entry, fingerprint
 
 SOURCE_FILES = tuple(f":(top)*{suffix}" for suffix in SUFFIXES)
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from gitfault.git.diff import Edit, edits
-from gitfault.source import clauses
-from gitfault.source.clauses import Substitution
-from gitfault.source.outline import Method
+from gitfault.languages import clauses
+from gitfault.languages.clauses import Substitution
+from gitfault.languages.outline import Method
 
 # A shorter clause, like `return null`, turns up anywhere by chance. It counts as moved only beside a longer one.
 _DISTINCTIVE_BYTES = 20

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from gitfault.git.objects import Absent, BlobReader
 from gitfault.history.mining.comparison import Comparison, compare
 from gitfault.languages import read_outline
-from gitfault.source.outline import Key, Method, Outline, UnreadableError
+from gitfault.languages.outline import Key, Method, Outline, UnreadableError
 
 _REMEMBERED_SOURCE_BYTES = 24_000_000  # An outline takes about five times its source.
 

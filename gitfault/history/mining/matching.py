@@ -7,9 +7,9 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Protocol, TypeVar
 
-from gitfault.source.clauses import words_of
-from gitfault.source.measures import MEASURES, name_of
-from gitfault.source.outline import Method
+from gitfault.languages.clauses import words_of
+from gitfault.languages.measures import MEASURES, name_of
+from gitfault.languages.outline import Method
 
 _IS_CONSTRUCTOR = MEASURES.index("is_constructor")
 _COMMON_TOKEN = 30  # A token that more candidates share tells nothing, and would make the search quadratic.

@@ -7,7 +7,7 @@ from gitfault.git.objects import TreeFile
 from gitfault.history.mining.comparison import Comparison
 from gitfault.history.mining.origins import Step
 from gitfault.history.mining.trees import FileState, Tree, Version
-from gitfault.source.outline import Key
+from gitfault.languages.outline import Key
 
 
 class OtherParent:

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from gitfault.history.mining.comparison import Comparison
 from gitfault.history.mining.trees import Version
 from gitfault.history.tables import NONE, Blame
-from gitfault.source.clauses import Substitution
-from gitfault.source.outline import Method
+from gitfault.languages.clauses import Substitution
+from gitfault.languages.outline import Method
 
 _MOST_SOURCES = 8  # of one clause, to try as the start of a moved run
 

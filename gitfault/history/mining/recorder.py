@@ -14,8 +14,8 @@ from gitfault.history.mining.clock import Reading
 from gitfault.history.mining.origins import Step, blames
 from gitfault.history.mining.trees import FileState, Version
 from gitfault.history.tables import DAY, LINE_HALF_LIVES_DAYS, NONE, SCHEMA, Change, History, Segment, Table
-from gitfault.source.measures import MEASURES, name_of
-from gitfault.source.outline import REST, Key
+from gitfault.languages.measures import MEASURES, name_of
+from gitfault.languages.outline import REST, Key
 
 _PAGE_BYTES = 65_536
 _NO_MEASURES = (0,) * len(MEASURES)

@@ -18,7 +18,7 @@ from gitfault.history.mining.origins import Step, carry_origins
 from gitfault.history.mining.recorder import Recorder
 from gitfault.history.mining.trees import FileState, StoredTrees, Tree, Version
 from gitfault.history.tables import NONE, History
-from gitfault.source.outline import REST, Key
+from gitfault.languages.outline import REST, Key
 
 
 class PlannedCommit(NamedTuple):

@@ -11,7 +11,7 @@ from rpds import HashTrieMap
 
 from gitfault.history.moment import chain_mask, first_parent_chain, latest_files, live_versions
 from gitfault.history.tables import NONE, History, Rows, Table
-from gitfault.source.outline import REST, Key
+from gitfault.languages.outline import REST, Key
 
 
 class Version(NamedTuple):

@@ -1,0 +1,34 @@
+"""Joins calls to the methods that they may mean, by name and arity."""
+
+import numpy as np
+
+from gitfault.features.snapshot import Snapshot
+from gitfault.history.columns import exact, spans
+from gitfault.history.tables import Floats, Table
+
+
+class Calls:
+    """Without types, a call is shared equally among the methods that fit it."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        history, versions = snapshot.past.history, snapshot.versions
+        self.counts: Table = versions["callees"]
+        self.caller, positions = spans(versions["callees_offset"], self.counts)
+        self.keys: Table = history.table("callees")[positions]
+        own_keys = snapshot.names.call_keys | np.minimum(snapshot.own["parameters"], 15)
+        distinct, numbers = np.unique(np.concatenate([own_keys, self.keys]), return_inverse=True)
+        self.own, self.called, self.size = numbers[: len(snapshot)], numbers[len(snapshot) :], len(distinct)
+        self.namesakes = np.bincount(self.own, minlength=self.size)
+
+    def from_callers(self, amounts: Table) -> Floats:
+        """Sum an amount over the methods that call each method."""
+        return (np.bincount(self.called, exact(amounts)[self.caller], self.size) / np.maximum(self.namesakes, 1))[
+            self.own
+        ]
+
+    def from_callees(self, amounts: Table) -> Floats:
+        """Sum an amount over the project's methods that each method calls."""
+        return self.over_calls(np.bincount(self.own, amounts, self.size) / np.maximum(self.namesakes, 1))
+
+    def over_calls(self, of_key: Table) -> Floats:
+        return np.bincount(self.caller, of_key[self.called], len(self.own)).astype(float)

@@ -1,0 +1,187 @@
+"""Splits a file into its members, and parses only those that an earlier version did not have."""
+
+import re
+from operator import attrgetter
+
+from tree_sitter import Node, Query, QueryCursor
+
+from gitfault.languages.java import cutting
+from gitfault.languages.java.methods import is_self_contained, read_method
+from gitfault.languages.java.syntax import JAVA, METHODS, TYPES, parse, repair, text_of
+from gitfault.languages.outline import Method, Outline, Piece, Placed, UnreadableError, assemble
+
+_MOST_MISSES_IN_A_ROW = 64  # Each miss searches the rest of the file, so a rewritten file must not try them all.
+_DEEPEST_CLASS = 100
+_OWNER = attrgetter("owner")
+_IMPORTS = re.compile(rb"\nimport [\w.* ]+;(?:\s*import [\w.* ]+;)*+")
+_COMMENT_LITERAL_OR_BLOCK = re.compile(rb"""[/"'{]""")
+_LOOSE_PARTS = QueryCursor(
+    Query(
+        JAVA,
+        """
+        [(method_declaration) (constructor_declaration) (compact_constructor_declaration)] @method
+        [(line_comment) (block_comment)] @comment
+        [(string_literal) (character_literal)] @literal
+        [(enum_constant) (expression_statement) (local_variable_declaration) (if_statement)] @start
+        """,
+    )
+)
+
+
+def read_outline(source: bytes, earlier: Outline | None = None) -> Outline:
+    """The result never depends on `earlier`, which only saves time."""
+    if b"\0" in source[:8000]:
+        raise UnreadableError("it is binary or UTF-16")
+    if source.count(b"\n", 0, 8000) < 2 < source.count(b"\r", 0, 8000):
+        raise UnreadableError("its lines end in CR alone")
+    source = _without_imports(source)
+    pieces = _read_changed(source, earlier.pieces) if earlier else None
+    if pieces is None:
+        root = parse(source)
+        if root.has_error and (repaired := repair(source)) != source:
+            source, root = repaired, parse(repaired)
+        pieces = _Splitter(source, {}).split(root)
+        if root.has_error and not any(piece.methods or piece.rest for piece in pieces) and b"class" not in source:
+            raise UnreadableError("it can't be read as Java")
+    return assemble(pieces, earlier, len(source))
+
+
+def _without_imports(source: bytes) -> bytes:
+    """Imports change often, are slow to parse and tell nothing. Their lines stay."""
+    found = _IMPORTS.search(source)
+    if not found or source.find(b'"""', 0, found.start()) >= 0:
+        return source
+    return source[: found.start()] + b"\n" * found[0].count(b"\n") + source[found.end() :]
+
+
+def _read_changed(source: bytes, known: list[Piece]) -> list[Piece] | None:
+    """Parse the file with a lone `;` for each run of known members. Return None if a full parse could differ."""
+    hollow = bytearray()
+    runs: dict[int, list[Piece]] = {}
+    run: list[Piece] = []
+    position = misses = 0
+    for piece in known:
+        text, owner, _, _ = piece
+        if owner is None:
+            continue
+        if not (run and source.startswith(text, position)):
+            found = source.find(text, position)
+            between = source[position:found] if found > 0 else b""
+            # After anything else, such as a new annotation, the text is only the tail of a member.
+            if found < position or (between and not between.endswith((b";", b"}", b"{"))):
+                misses += 1
+                if misses > _MOST_MISSES_IN_A_ROW:
+                    break
+                continue
+            hollow += between
+            run = runs[len(hollow)] = []
+            hollow += b";"
+            position = found
+        run.append(piece)
+        position += len(text)
+        misses = 0
+    hollowed = bytes(hollow) + source[position:]
+    try:
+        root = parse(hollowed)
+    except UnreadableError:
+        return None
+    if root.has_error:
+        return None
+    pieces = _Splitter(hollowed, runs).split(root)
+    return None if runs else pieces
+
+
+class _Splitter:
+    """Turns a syntax tree into pieces, and takes each run out of `runs` that stands where it stood before."""
+
+    def __init__(self, source: bytes, runs: dict[int, list[Piece]]) -> None:
+        self._source = source
+        self._runs = runs
+        self._pieces: list[Piece] = []
+        self._position = 0
+        self._package = ""
+
+    def split(self, root: Node) -> list[Piece]:
+        self._members(root.children, "", 0)
+        self._take(len(self._source), None)
+        return self._pieces
+
+    def _members(self, nodes: list[Node], scope: str, depth: int) -> None:
+        for index, node in enumerate(nodes):
+            kind, owner = node.type, scope or self._package
+            if kind in METHODS:
+                self._method(node, owner)
+            elif kind == ";":
+                self._run(node.start_byte, owner)
+            elif kind == "import_declaration":
+                if index + 1 == len(nodes) or nodes[index + 1].type != kind:
+                    self._take(node.end_byte, owner)
+            elif kind == "package_declaration":
+                self._package = next((text_of(part) for part in node.children if "identifier" in part.type), "")
+                self._take(node.end_byte, None)
+            elif kind in TYPES and depth < _DEEPEST_CLASS and (body := node.child_by_field_name("body")):
+                self._type(node, body, _within(owner, node), depth)
+            elif kind == "enum_body_declarations":
+                self._take(node.start_byte + 1, None)
+                self._members(node.children[1:], scope, depth)
+            elif kind == "ERROR" and depth < _DEEPEST_CLASS:
+                self._members([part for part in node.children if part.type in METHODS | TYPES], scope, depth + 1)
+                self._take(node.end_byte, None)
+            elif node.is_named and not kind.endswith("_comment"):
+                self._other(node, node.end_byte, owner, reusable=kind != "enum_constant" and not node.has_error)
+
+    def _type(self, node: Node, body: Node, scope: str, depth: int) -> None:
+        header = self._source[node.start_byte : body.start_byte]
+        literals, comments = [], []
+        for part in node.children if _COMMENT_LITERAL_OR_BLOCK.search(header) else ():
+            if part.start_byte < body.start_byte:
+                found = _LOOSE_PARTS.captures(part)
+                literals += found.get("literal", [])
+                comments += found.get("comment", [])
+        code = cutting.without_comments(header, node.start_byte, comments, literals)
+        self._take(body.start_byte + 1, None, rest=cutting.cut(code, ()))
+        self._members(body.children, scope, depth + 1)
+        self._take(body.end_byte, None)
+
+    def _method(self, node: Node, owner: str) -> None:
+        if method := read_method(node, owner):
+            self._take(node.end_byte, owner if is_self_contained(node) else None, (self._place(method, node),))
+        else:
+            self._other(node, node.end_byte, owner, reusable=not node.has_error)
+
+    def _other(self, node: Node, end: int, owner: str, *, reusable: bool) -> None:
+        """A field, an initialiser or an enum constant may hold methods, in an anonymous class."""
+        origin = node.start_byte
+        text = self._source[origin:end]
+        parts = _LOOSE_PARTS.captures(node) if _COMMENT_LITERAL_OR_BLOCK.search(text) else {}
+        code = cutting.without_comments(text, origin, parts.get("comment", ()), parts.get("literal", ()))
+        placed, covered = [], origin
+        for inner in sorted(parts.get("method", ()), key=lambda inner: inner.start_byte):
+            if inner.start_byte >= covered and (method := read_method(inner, _within(owner, node))):
+                placed.append(self._place(method, inner))
+                covered = inner.end_byte
+                code[inner.start_byte - origin : covered - origin] = b" " * (covered - inner.start_byte)
+        rest = cutting.cut(code, [start.start_byte - origin for start in parts.get("start", ())])
+        self._take(end, owner if reusable else None, tuple(placed), rest)
+
+    def _run(self, start: int, owner: str) -> None:
+        run = self._runs.get(start)
+        if run and start == self._position and {*map(_OWNER, run)} == {owner}:
+            self._pieces += self._runs.pop(start)
+            self._position += 1
+        else:
+            self._take(start + 1, None)
+
+    def _place(self, method: Method, node: Node) -> Placed:
+        first = self._source.count(b"\n", self._position, node.start_byte)
+        return Placed(method, first, first + self._source.count(b"\n", node.start_byte, node.end_byte))
+
+    def _take(self, end: int, owner: str | None, methods: tuple[Placed, ...] = (), rest: bytes = b"") -> None:
+        if end > self._position:
+            self._pieces.append(Piece(self._source[self._position : end], owner, methods, rest))
+            self._position = end
+
+
+def _within(owner: str, node: Node) -> str:
+    named = node.child_by_field_name("declarator") or node
+    return ".".join(filter(None, (owner, text_of(named.child_by_field_name("name")))))

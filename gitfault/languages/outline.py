@@ -1,0 +1,95 @@
+"""A file as the miner sees it: its methods by name, and the rest. Each language's reader makes one from pieces."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from hashlib import blake2b
+from operator import itemgetter
+from typing import NamedTuple
+
+from gitfault.languages import clauses
+from gitfault.languages.measures import MEASURES
+from gitfault.languages.production import is_marked_generated
+
+Key = tuple[str, str]  # a method's owner and signature
+REST: Key = ("", "")  # fields, initialisers and declarations: all code outside the methods
+
+_NO_MEASURES = (0,) * len(MEASURES)
+
+
+class UnreadableError(Exception):
+    """The bytes are not source code as git stores it."""
+
+
+class Method(NamedTuple):
+    """An outermost method or constructor with a body, or under an empty signature all the rest of a file."""
+
+    owner: str  # the qualified class
+    signature: str
+    digest: int  # of the code, without comments and layout
+    clauses: bytes
+    fingerprints: bytes
+    measures: tuple[int, ...]  # as in MEASURES
+    callees: bytes  # a `call_key` of four bytes for each distinct call
+
+
+class Placed(NamedTuple):
+    method: Method
+    first_line: int  # counted from the line on which its piece starts
+    last_line: int
+
+
+class Piece(NamedTuple):
+    """One member with the comments before it, or the text between members. Pieces tile their file."""
+
+    text: bytes
+    owner: str | None  # None if its meaning depends on what surrounds it, so that it must always be parsed
+    methods: tuple[Placed, ...] = ()
+    rest: bytes = b""  # its clauses outside methods
+
+
+# A file has a hundred pieces and thousands of versions, so loops over pieces are left to these where they can be.
+_TEXT, _METHODS, _REST = map(itemgetter, (0, 2, 3))
+
+
+@dataclass(frozen=True, slots=True)
+class Outline:
+    pieces: list[Piece]
+    methods: dict[Key, Method]  # with REST
+    texts: dict[Key, bytes]  # each method as written, with the comments above it
+    generated: bool
+    size: int  # in bytes
+
+    def lines(self) -> Iterator[tuple[Key, int, int]]:
+        """Yield each method's first and last line, counted from 1."""
+        keys, line = iter(self.methods), 1
+        for piece in self.pieces:
+            for placed in piece.methods:
+                yield next(keys), line + placed.first_line, line + placed.last_line
+            line += piece.text.count(b"\n")
+
+
+def digest_of(code: bytes) -> int:
+    return int.from_bytes(blake2b(code, digest_size=8).digest())
+
+
+def assemble(pieces: list[Piece], earlier: Outline | None, size: int) -> Outline:
+    methods: dict[Key, Method] = {}
+    texts: dict[Key, bytes] = {}
+    twins: dict[Key, int] = {}
+    for text, _, placed_methods, _ in filter(_METHODS, pieces):
+        for method, _, _ in placed_methods:
+            key = method[:2]
+            if key in methods:  # Two anonymous classes in one field, or a file that does not compile.
+                twins[key] = twins.get(key, 1) + 1
+                method = method._replace(signature=f"{method.signature}#{twins[key]}")
+                key = method[:2]
+            methods[key] = method
+            texts[key] = text
+    rest = b"\n".join(filter(None, map(_REST, pieces)))
+    if earlier and earlier.methods[REST].clauses == rest:
+        methods[REST] = earlier.methods[REST]
+    else:
+        digest = digest_of(rest.replace(b" ", b""))
+        methods[REST] = Method(*REST, digest, rest, clauses.fingerprints(rest), _NO_MEASURES, b"")
+    header = next((index for index, piece in enumerate(pieces) if piece.rest or piece.methods), len(pieces))
+    return Outline(pieces, methods, texts, is_marked_generated(b"".join(map(_TEXT, pieces[: header + 1]))), size)

@@ -1,0 +1,63 @@
+"""Runs a study's jobs through joblib, and keeps each result, so that an interrupted study resumes."""
+
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+from zlib import crc32
+
+import joblib
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from gitfault import __version__
+from gitfault.progress import Progress, no_progress
+from gitfault.storage.cache import Cache, Entry
+
+RESULTS_VERSION = 3  # Raise it with any change to what a job computes.
+_KIND = "study"
+_KEPT_RESULTS = 5000
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    """A pure function of its arguments, which returns plain JSON values."""
+
+    cache: Cache
+    function: Callable[..., Any]
+    arguments: tuple[object, ...]
+
+    def key(self) -> str:
+        return str(joblib.hash((__version__, RESULTS_VERSION, self.function.__name__, self.arguments)))
+
+
+@dataclass(frozen=True, slots=True)
+class Runner:
+    processes: int | None = None  # one a core
+    progress: Progress = no_progress
+
+    def run(self, stage: str, jobs: Sequence[Job]) -> list[Any]:
+        """Return the results in the order of the jobs."""
+        keys = [job.key() for job in jobs]
+        stored = (job.cache.read(_KIND, key) for job, key in zip(jobs, keys, strict=True))
+        results = {number: entry.values for number, entry in enumerate(stored) if entry}
+        calls = [
+            joblib.delayed(_call)(n, job.function, job.arguments) for n, job in enumerate(jobs) if n not in results
+        ]
+        self.progress(stage, len(results), len(jobs))
+        for number, result in joblib.Parallel(self.processes or -1, return_as="generator_unordered")(calls):
+            jobs[number].cache.write(_KIND, keys[number], Entry(result), keep=_KEPT_RESULTS)
+            results[number] = result
+            self.progress(stage, len(results), len(jobs))
+        return [results[number] for number in range(len(jobs))]
+
+
+def seeded(seed: int, *names: str) -> np.random.Generator:
+    """Give each job its own stream, so that neither the order of jobs nor their number changes a result."""
+    return np.random.default_rng([seed, crc32(ascii(names).encode())])
+
+
+def _call(number: int, function: Callable[..., Any], arguments: tuple[object, ...]) -> tuple[int, Any]:
+    # Threads would change the order of sums, and JSON makes a fresh result equal to a stored one.
+    with threadpool_limits(1):
+        return number, json.loads(json.dumps(function(*arguments)))

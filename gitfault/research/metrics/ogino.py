@@ -1,0 +1,53 @@
+"""The 9 product and 15 process metrics of Ogino's Tables III and IV, under the paper's names."""
+
+import numpy as np
+
+from gitfault.features.calls import Calls
+from gitfault.features.snapshot import Columns, Snapshot
+from gitfault.history.moment import Moment
+from gitfault.history.tables import Change, Floats, Table
+
+
+def product_metrics(snapshot: Snapshot, calls: Calls) -> Columns:
+    own = snapshot.own
+    return {
+        "FanIn": calls.from_callers(np.ones(len(snapshot))),
+        "FanOut": calls.counts,
+        "LocalVar": own["local_variables"],
+        "Parameters": own["parameters"],
+        "CommentRatio": own["comment_lines"] / own["lines"],
+        "CountPath": own["paths"],
+        "Complexity": own["complexity"],
+        "execStmt": snapshot.statements - 1,
+        "maxNesting": own["nesting"],
+    }
+
+
+def process_metrics(snapshot: Snapshot, since: Moment | None) -> Columns:
+    """Measure the changes that `since` did not know, or all. A method's introduction is its first change."""
+    commits = snapshot.changed("commit")
+    within = ~since.known[commits] if since else np.ones(len(commits), bool)
+
+    def total(amounts: Table) -> Floats:
+        return snapshot.by_method(amounts * within)
+
+    def spread(name: str, amounts: Table) -> Columns:
+        most = snapshot.most_by_method(np.where(within, amounts, -np.inf), default=0)
+        return {name: total(amounts), f"Max{name}": most, f"Avg{name}": total(amounts) / np.maximum(histories, 1)}
+
+    histories = total(within)
+    added, deleted = snapshot.changed("added"), snapshot.changed("deleted")
+    elses_added, elses_deleted = snapshot.changed("elses_added"), snapshot.changed("elses_deleted")
+    added, deleted = np.maximum(added - elses_added, 0), np.maximum(deleted - elses_deleted, 0)
+    pairs = np.unique((snapshot.place_of_change << 32 | snapshot.past.people[commits])[within])
+    return {
+        "MethodHistories": histories,
+        "Authors": np.bincount(pairs >> 32, minlength=len(snapshot) + 1)[snapshot.twin],
+        **spread("StmtAdded", added),
+        **spread("StmtDeleted", deleted),
+        **spread("Churn", added - deleted),
+        "Decl": total(snapshot.changed("change") & Change.DECLARATION > 0),
+        "Cond": total(snapshot.changed("conditions_changed")),
+        "ElseAdded": total(elses_added),
+        "ElseDeleted": total(elses_deleted),
+    }

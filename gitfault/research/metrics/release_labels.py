@@ -1,0 +1,62 @@
+"""The papers' labels at each release: Ogino's isBuggy and hasBeenFixed, and Arisholm's fix in the next release."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+import numpy as np
+
+from gitfault.history.moment import Moment
+from gitfault.history.tables import Blame, Change, Mask, Rows
+from gitfault.labels.fixes import THRESHOLD
+from gitfault.labels.past import LabelledPast
+
+Unit = Literal["method", "file"]  # the column of `versions` that holds a unit's identity
+CommitsByUnit = dict[int, set[int]]
+
+_EDITS = {"method": Change.BODY | Change.DECLARATION, "file": Change.CODE | Change.REMOVED}
+
+
+def edits(past: LabelledPast, unit: Unit) -> Mask:
+    """For each version, whether it changed the code of its unit. A class also changes by gaining or losing a method."""
+    versions = past.history.versions
+    return np.asarray((versions["change"] & _EDITS[unit] > 0) & (past.moment.known & ~past.ignored)[versions["commit"]])
+
+
+def intervals(moment: Moment, releases: Sequence[int]) -> Rows:
+    """For each commit, the number of the first release that holds it. `releases` are positions on the mainline."""
+    return np.searchsorted(releases, moment.entered)
+
+
+class ReleaseLabels:
+    """It counts the fixes that were known `as_of` a moment, and no others."""
+
+    def __init__(self, past: LabelledPast, releases: Sequence[int], unit: Unit, *, as_of: Moment) -> None:
+        versions, blames = past.history.versions, past.history.table("blames")
+        self._interval = intervals(past.moment, releases)
+        mending = edits(past, unit) & (past.fixes.likelihoods(as_of) >= THRESHOLD)[versions["commit"]]
+        self._fixed = np.column_stack([versions[unit][mending], versions["commit"][mending]])
+        # As with `git blame` on a diff, a fix that only adds lines blames nothing.
+        blames = blames[mending[blames["version"]] & np.isin(blames["role"], (Blame.REMOVED, Blame.REORDERED))]
+        mended = blames["version"]
+        self._blamed = versions[unit][mended], versions["commit"][mended], past.authors_of_origins[blames["origin"]]
+
+    def fixed_in(self, release: int) -> CommitsByUnit:
+        """The fixes between the release before and this one."""
+        return _grouped(*self._fixed[self._interval[self._fixed[:, 1]] == release].T)
+
+    def buggy_at(self, release: int) -> tuple[CommitsByUnit, CommitsByUnit]:
+        """The later fixes that mend lines written since the release before, and the commits that wrote those lines."""
+        units, fixes, inducers = self._blamed
+        chosen = (self._interval[inducers] == release) & (self._interval[fixes] > release)
+        return _grouped(units[chosen], fixes[chosen]), _grouped(units[chosen], inducers[chosen])
+
+
+def flags(identities: Rows, commits: CommitsByUnit) -> Mask:
+    return np.isin(identities, list(commits))
+
+
+def _grouped(units: Rows, commits: Rows) -> CommitsByUnit:
+    groups: CommitsByUnit = {}
+    for unit, commit in zip(units.tolist(), commits.tolist(), strict=True):
+        groups.setdefault(unit, set()).add(commit)
+    return groups

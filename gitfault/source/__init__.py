@@ -1,1 +1,0 @@
-"""What is the same for source code in any language on the JVM. It loads no parser."""
