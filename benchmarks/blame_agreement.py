@@ -28,7 +28,7 @@ def clause_origins(root):
     methods = [*project.inventory("HEAD").methods()]
     past = project.past("HEAD")
     history, trees = past.history, StoredTrees(past.history)
-    writers = history.table("origins")["commit"]
+    writers = history.origins.commit
     files = (trees.file(past.moment.commit, path) for path in {method.path for method in methods})
     origins = {version.row: version.origins for file in files for version in file.methods.values()}
     return {
@@ -59,7 +59,7 @@ def compare(root, files, seed):
     for path in random.Random(seed).sample(paths, min(files, len(paths))):
         places = clauses_on_lines(repo.run("cat-file", "blob", f"HEAD:{path}"))
         counts["files"] += 1
-        counts["clauses"] += sum(len(origins[path, *lines]) for lines in places)
+        counts.clauses += sum(len(origins[path, *lines]) for lines in places)
         counts["compared"] += sum(map(len, places.values()))
         for name, options in BLAMES.items():
             listing = repo.text("blame", "-ls", "--root", "--ignore-revs-file=", *options, "HEAD", "--", path)

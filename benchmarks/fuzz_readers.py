@@ -14,7 +14,7 @@ from gitfault.labels.fixes.exports import read_export
 from gitfault.languages.java.outline import read_outline
 from gitfault.languages.outline import UnreadableError
 from gitfault.review import marks, targets
-from gitfault.review.budget import Allowance
+from gitfault.review.budget import BudgetSpec
 from gitfault.review.jacoco import read_report
 from gitfault.settings import load_settings
 from gitfault.storage.cache import Cache
@@ -116,7 +116,7 @@ class Readers:
     def settings(self, mutant, _):
         settings = load_settings(self._repo, mutant(SETTINGS))
         scope = Scope(settings.include, settings.exclude)
-        return scope.is_included(PATH), scope.is_excluded(PATH), Allowance.from_setting(settings.budget)
+        return scope.is_included(PATH), scope.is_excluded(PATH), BudgetSpec.from_setting(settings.budget)
 
     def exports(self, mutant, _):
         read_export("issues", mutant(*EXPORTS))
@@ -132,7 +132,7 @@ class Readers:
         chance.choice([targets.find_one, targets.find_all])(decode(mutant(*TARGETS)), methods, self._repo)
 
     def budgets(self, mutant, _):
-        assert Allowance.parse(decode(mutant(b"2.5%", b"400"))).of(1000).statements >= 0
+        assert BudgetSpec.parse(decode(mutant(b"2.5%", b"400"))).of(1000).statements >= 0
 
     def jacoco(self, mutant, _):
         (report := self._scratch / "jacoco.xml").write_bytes(mutant(JACOCO))

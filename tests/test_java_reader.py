@@ -5,8 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gitfault.languages.java.outline import read_outline
-from gitfault.languages.measures import MEASURES
-from gitfault.languages.outline import REST, UnreadableError
+from gitfault.languages.outline import OUTSIDE_METHODS, UnreadableError
 
 
 def outline(source):
@@ -18,8 +17,8 @@ def places(source):
 
 
 def measure(source, name):
-    (method,) = (method for key, method in outline(source).methods.items() if key != REST)
-    return method.measures[MEASURES.index(name)]
+    (method,) = (method for key, method in outline(source).methods.items() if key != OUTSIDE_METHODS)
+    return getattr(method.measures, name)
 
 
 def between_two(member):

@@ -23,9 +23,9 @@ def getters(count):
 
 
 def test_the_prior_was_trained_on_todays_predictors(shop):
-    predictors = Forecaster(Project.open(shop.root), "HEAD").predictors
+    features = Forecaster(Project.open(shop.root), "HEAD").features
 
-    assert shipped_prior().predictors == list(predictors.columns)
+    assert shipped_prior().features == list(features.columns)
     assert PRIOR_FILE.stat().st_size < 2_000_000
 
 

@@ -4,7 +4,7 @@ from bazaar import STALLS, stall
 from bazaar import bazaar as bazaar
 
 import gitfault
-from gitfault.review.budget import Allowance
+from gitfault.review.budget import BudgetSpec
 from gitfault.review.warning import Threshold, threshold_among, warned_about
 
 
@@ -25,8 +25,8 @@ def test_a_push_warns_for_one_top_method_or_for_much_risk_together(touched, name
 def test_the_budget_says_which_methods_are_risky():
     scores, sizes = np.arange(2000.0) + 1, np.ones(2000, int)
 
-    assert threshold_among(scores, sizes, 9000, Allowance.parse("5%")) == Threshold(1901, 1999, 9000)
-    assert warned_about([1801], threshold_among(scores, sizes, 9000, Allowance.parse("10%"))) == [0]
+    assert threshold_among(scores, sizes, 9000, BudgetSpec.parse("5%")) == Threshold(1901, 1999, 9000)
+    assert warned_about([1801], threshold_among(scores, sizes, 9000, BudgetSpec.parse("10%"))) == [0]
 
 
 def test_the_bar_follows_the_projects_own_commits(bazaar):

@@ -9,10 +9,10 @@ from pathlib import Path
 import numpy as np
 
 from gitfault.api.project import Project
-from gitfault.features.predictors import Predictors
+from gitfault.features.method import MethodFeatures
 from gitfault.features.snapshot import Snapshot
 from gitfault.history.tables import NONE
-from gitfault.labels.faults import HORIZON, Mends
+from gitfault.labels.faults import HORIZON, FaultLabels
 from gitfault.model.examples import Examples
 
 FIRST_YEAR = 2008
@@ -21,7 +21,7 @@ FEWEST_METHODS = 100
 
 @dataclass(frozen=True)
 class Corpus:
-    predictors: list[str]
+    features: list[str]
     topics: list[str]
     root_commits: list[str]
     years: dict[str, list[Examples]]  # by project, oldest first
@@ -41,29 +41,29 @@ def gather(clones: Path, projects: list[str], work: Path) -> Corpus:
                 Examples(*(stored[f"{year}.{field}"][()] for field in fields)) for year in stored["years"].tolist()
             ]
             roots += stored["roots"].tolist()
-            predictors, topics = stored["predictors"].tolist(), stored["topics"].tolist()
-    return Corpus(predictors, topics, sorted(roots), years)
+            features, topics = stored["features"].tolist(), stored["topics"].tolist()
+    return Corpus(features, topics, sorted(roots), years)
 
 
 def _measure(project: Project) -> Iterator[tuple[str, object]]:
     past = project.past("HEAD")
-    latest, mends, years = past.moment, Mends(past), []
+    latest, fault_labels, years = past.moment, FaultLabels(past), []
     for year in range(FIRST_YEAR, datetime.fromtimestamp(latest.time, UTC).year):
         position = int(np.searchsorted(latest.calendar, datetime(year, 1, 1, tzinfo=UTC).timestamp())) - 1
         if position < 0 or latest.time - latest.calendar[position] < HORIZON:
             continue
         snapshot = Snapshot(past, latest.back_at(position))
         if len(snapshot) >= FEWEST_METHODS:
-            predictors = Predictors(snapshot)
-            examples = Examples.sample(predictors, mends.outcome(snapshot.moment, snapshot.rows, as_of=latest))
+            features = MethodFeatures(snapshot)
+            examples = Examples.sample(features, fault_labels.outcome(snapshot.moment, snapshot.rows, as_of=latest))
             years.append(year)
             yield from ((f"{year}.{field}", value) for field, value in asdict(examples).items())
     yield from {
         "years": years,
-        "predictors": list(predictors.columns),
-        "topics": list(map(str, predictors.topics)),
+        "features": list(features.columns),
+        "topics": list(map(str, features.topics)),
     }.items()
     yield (
         "roots",
-        [past.history.ids[root] for root in np.flatnonzero(latest.known & (past.history.commits["parent"] == NONE))],
+        [past.history.ids[root] for root in np.flatnonzero(latest.known & (past.history.commits.parent == NONE))],
     )

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from gitfault.history.tables import Floats, Table
+from gitfault.history.columns import Floats, UntypedArray
 from gitfault.model.boosting import boost
 from gitfault.model.calibration import Calibration, best_sharpness, log_pace, odds_inputs
 from gitfault.model.examples import Examples, stacked
 from gitfault.model.local import correct
-from gitfault.model.prior import Linear, Prior, drawn_in
+from gitfault.model.prior import Linear, Prior, arcsinh
 from gitfault.model.trees import NO_TREES
 
 FEWEST_FIXES = 8
@@ -33,21 +33,21 @@ Years = dict[str, list[Examples]]
 def fit_prior(years: Years, trees: bool = True) -> Prior:
     examples = [year for project in years.values() for year in project if year.fixes >= FEWEST_FIXES]
     # A busy year teaches more than a quiet one, but must not drown it.
-    weights = [(50 / (year.lessons @ year.weights)) ** 0.5 for year in examples]
-    table, lessons, row_weights, start = stacked(examples, [np.zeros(len(year.table)) for year in examples], weights)
+    weights = [(50 / (year.targets @ year.weights)) ** 0.5 for year in examples]
+    table, targets, row_weights, start = stacked(examples, [np.zeros(len(year.table)) for year in examples], weights)
     units = np.array([_unit(column) for column in table.T], np.float32)
-    drawn = drawn_in(table / units)
+    drawn = arcsinh(table / units)
     linear = Linear(units, drawn.mean(axis=0), drawn.std(axis=0) + np.float32(1e-6), np.zeros_like(units))
     inputs = np.column_stack([np.ones(len(table), np.float32), linear.standardised(table)])
     # Only the top of a list is read, so a second fit weighs the methods that the first put there.
-    lifts = np.exp(inputs @ _regress(inputs, lessons, row_weights, start, RIDGE).astype(np.float32))
+    lifts = np.exp(inputs @ _regress(inputs, targets, row_weights, start, RIDGE).astype(np.float32))
     emphasis = row_weights * np.clip(lifts, *EMPHASIS)
-    emphasis *= (row_weights @ lessons) / (emphasis @ lessons)
-    linear = replace(linear, weights=_regress(inputs, lessons, emphasis, start, RIDGE)[1:].astype(np.float32))
+    emphasis *= (row_weights @ targets) / (emphasis @ targets)
+    linear = replace(linear, weights=_regress(inputs, targets, emphasis, start, RIDGE)[1:].astype(np.float32))
     if not trees:
         return Prior([], linear, NO_TREES, UNCALIBRATED, [])
     start = np.concatenate([year.start(linear.predict(year.table)) for year in examples])
-    return Prior([], linear, boost(table, lessons, emphasis, start, TREES), UNCALIBRATED, [])
+    return Prior([], linear, boost(table, targets, emphasis, start, TREES), UNCALIBRATED, [])
 
 
 def forecasts(years: Years, trees: bool = True, local: bool = True) -> Iterator[tuple[str, Examples, Floats]]:
@@ -78,14 +78,14 @@ def fit_calibration(unseen: Sequence[tuple[Examples, Floats]]) -> Calibration:
     return replace(calibration, odds=tuple(odds.tolist()))
 
 
-def _unit(column: Table) -> float:
+def _unit(column: UntypedArray) -> float:
     """Where a measure starts to count by its logarithm. One with two signs is a logarithm already."""
     sizes = np.abs(column[column != 0])
     return float(np.percentile(sizes, 30) * (5 if column.min() < -0.01 else 1)) if len(sizes) else 1
 
 
 def _regress(
-    inputs: Table, wanted: Table, weights: Floats, start: Floats, ridge: float, logistic: bool = False
+    inputs: UntypedArray, wanted: UntypedArray, weights: Floats, start: Floats, ridge: float, logistic: bool = False
 ) -> Floats:
     """Newton's method for a Poisson or logistic regression. The first input is the constant, and goes unpunished."""
     penalty = np.append(0, np.full(inputs.shape[1] - 1, ridge))

@@ -18,7 +18,7 @@ from scipy import optimize, sparse, special
 from gitfault.api.project import Project
 from gitfault.git.commits import walk
 from gitfault.git.repository import Repository
-from gitfault.history.tables import Floats, Mask
+from gitfault.history.columns import Floats, Mask
 from gitfault.labels.fixes import classifier, phrasing, wording
 from gitfault.labels.fixes.classifier import THRESHOLD, UNIT, Classifier
 from gitfault.labels.fixes.shape import Diffs

@@ -14,7 +14,7 @@ import numpy as np
 from prior_examples import Corpus, gather
 from prior_fitting import FEWEST_FIXES, fit_calibration, fit_prior, forecasts
 
-from gitfault.history.tables import Floats
+from gitfault.history.columns import Floats
 from gitfault.model import evaluation as scores
 from gitfault.model.calibration import Calibration
 from gitfault.model.examples import Examples
@@ -96,7 +96,7 @@ def main() -> None:
     unseen = list(forecasts(corpus.years))
     calibration = fit_calibration([(year, density) for _, year, density in unseen])
     prior = fit_prior(corpus.years)
-    replace(prior, predictors=corpus.predictors, calibration=calibration, root_commits=corpus.root_commits).save()
+    replace(prior, features=corpus.features, calibration=calibration, root_commits=corpus.root_commits).save()
     judge("the prior and the project's own trees", unseen, calibration)
     show_calibration(unseen, calibration)
     if args.compare:

@@ -15,7 +15,7 @@ from gitfault.backtesting.schedule import PUSHES, RELEASES, releases_to_test
 from gitfault.backtesting.trials import PastRanking, Trial
 from gitfault.errors import InputError, UsageError
 from gitfault.history.moment import Moment, day_of
-from gitfault.labels.faults import Mends
+from gitfault.labels.faults import FaultLabels
 
 _KEPT_RANKINGS = 40
 
@@ -45,11 +45,11 @@ def backtest(
 
 def backtest_list(project: Project, commit: str, most_releases: int = RELEASES) -> Backtest:
     past = project.past(commit)
-    now, mends, tagged = past.moment, Mends(past), project.releases(past.moment)
+    now, fault_labels, tagged = past.moment, FaultLabels(past), project.releases(past.moment)
     rankings, failures = _rank_each(project, releases_to_test(now, tagged, most_releases))
     moments = [moment for moment, _ in rankings]
     trials = [
-        Trial.of(ranking, mends, moment, following, now)
+        Trial.of(ranking, fault_labels, moment, following, now)
         for (moment, ranking), following in zip(rankings, [*moments, now][1:], strict=True)
     ]
     names = {release.position: release.name for release in tagged}
@@ -81,7 +81,7 @@ def ranking_at(project: Project, commit: str) -> PastRanking | None:
     past = then.past(commit)
     if not len(past.methods(past.moment)):
         return None
-    snapshot, basis = forecaster.predictors.snapshot, forecaster.model.basis
+    snapshot, basis = forecaster.features.snapshot, forecaster.model.basis
     ranking = PastRanking.of(snapshot, forecaster.estimate(), basis.prior_saw_project)
     project.cache.write("past-rankings", forecaster.key, ranking.pack(), keep=_KEPT_RANKINGS)
     return ranking

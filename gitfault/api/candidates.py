@@ -11,10 +11,9 @@ from gitfault.api.project import Pending, Project, Source
 from gitfault.errors import InputError, UsageError
 from gitfault.git.pathspecs import matching
 from gitfault.git.ranges import read_range
-from gitfault.history.columns import among
+from gitfault.history.columns import Mask, Rows, among
 from gitfault.history.inventory import Inventory
 from gitfault.history.releases import Release
-from gitfault.history.tables import Mask, Rows
 from gitfault.review.marks import Mark
 
 LAST_RELEASE = "release"
@@ -70,10 +69,10 @@ class Subject:
             in_paths = inventory.in_files(matching(self.project.repo, inventory.paths, pathspecs))
         chosen = in_paths
         if self.bases:
-            chosen = chosen & among(inventory.table["id"], touched(self.project, self.source, self.bases).table["id"])
+            chosen = chosen & among(inventory.table.id, touched(self.project, self.source, self.bases).table.id)
         reviewed = chosen & covered(inventory, self.marks)
         listed = chosen & ~reviewed
-        total = inventory.table["statements"][listed if self.is_change else in_paths].sum()
+        total = inventory.table.statements[listed if self.is_change else in_paths].sum()
         return Candidates(np.flatnonzero(listed), in_paths, int(total), np.flatnonzero(reviewed))
 
 

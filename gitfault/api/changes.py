@@ -6,10 +6,9 @@ import numpy as np
 
 from gitfault.api.project import Project, Source
 from gitfault.git.objects import BlobReader, tree_files
-from gitfault.history.columns import among
+from gitfault.history.columns import Rows, among
 from gitfault.history.inventory import Inventory
 from gitfault.history.method import Method
-from gitfault.history.tables import Rows
 from gitfault.review.changes import differing, with_diff
 from gitfault.review.results import RankedMethod
 
@@ -26,7 +25,7 @@ def touched(project: Project, source: Source, bases: Sequence[str]) -> Inventory
 def has_any(project: Project, commit: str, methods: Inventory) -> bool:
     """Return whether a mined commit has some version of any of these methods."""
     moment = project.moment(commit)
-    return bool(among(moment.history.versions["id"][moment.live_versions], methods.table["id"]).any())
+    return bool(among(moment.history.versions.id[moment.live_versions], methods.table.id).any())
 
 
 def at_changed_lines(
@@ -45,7 +44,7 @@ def at_changed_lines(
 def rows_of(inventory: Inventory, methods: Iterable[Method]) -> Rows:
     """Find the rows that hold some version of these methods."""
     ids = np.array([int(method.id, 16) for method in methods], np.uint64)
-    return np.flatnonzero(among(inventory.table["id"], ids))
+    return np.flatnonzero(among(inventory.table.id, ids))
 
 
 def read_sources(project: Project, source: Source, paths: Iterable[str]) -> dict[str, bytes]:

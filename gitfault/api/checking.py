@@ -15,7 +15,7 @@ from gitfault.api.project import Project
 from gitfault.git.ranges import Change, changed_paths, read_range, unpushed
 from gitfault.git.repository import Repository
 from gitfault.history.method import Method
-from gitfault.review.budget import Allowance
+from gitfault.review.budget import BudgetSpec
 from gitfault.review.listing import Listing
 from gitfault.review.marks import Marks, committed_marks
 from gitfault.review.push import SOURCE_FILES
@@ -57,7 +57,7 @@ def check_change(project: Project, change: Change, at: str | None = None) -> War
         return quiet
 
     forecaster = Forecaster(project, base)
-    risky = _risky(forecaster, [*methods.methods()], Allowance.from_setting(project.settings.budget))
+    risky = _risky(forecaster, [*methods.methods()], BudgetSpec.from_setting(project.settings.budget))
     marks = Marks(marks_for(project, change.tip, at))
     unread = {position: method for position, method in risky.items() if not marks.cover(method)}
     hidden = [method for method in risky.values() if marks.cover(method)]
@@ -70,11 +70,11 @@ def check_change(project: Project, change: Change, at: str | None = None) -> War
     )
 
 
-def _risky(forecaster: Forecaster, methods: list[Method], allowance: Allowance) -> dict[int, Method]:
+def _risky(forecaster: Forecaster, methods: list[Method], budget_spec: BudgetSpec) -> dict[int, Method]:
     """Return the methods to warn about, riskiest first, by their positions in the base's forecast."""
     forecast, by_id = forecaster.forecast, {method.id: method for method in methods}
     positions = rows_of(forecast.inventory, methods)
-    warned = positions[warned_about(forecast.score[positions].tolist(), threshold_of(forecast, allowance))]
+    warned = positions[warned_about(forecast.score[positions].tolist(), threshold_of(forecast, budget_spec))]
     before = forecast.inventory.methods(warned)
     return {position: by_id[method.id] for position, method in zip(warned.tolist(), before, strict=True)}
 

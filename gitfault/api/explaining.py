@@ -10,7 +10,7 @@ from gitfault.api.inspect import CommitSummary, past_fixes
 from gitfault.api.marking import covered, marks_for
 from gitfault.api.opening import Location, Options, find_row, open_at
 from gitfault.model.reasons import Factor
-from gitfault.review.budget import Allowance
+from gitfault.review.budget import BudgetSpec
 from gitfault.review.listing import Listing
 from gitfault.review.results import RankedMethod
 
@@ -36,7 +36,7 @@ def explain(path: Location, target: str, *, at: str | None = None, **options: Un
     reviewed = covered(forecast.inventory, marks_for(project, source, at))
     listed = np.union1d(np.flatnonzero(~reviewed), [position])
     rank = int(np.searchsorted(listed, position)) + 1
-    budget = Allowance.from_setting(project.settings.budget).of(int(forecast.inventory.table["statements"].sum()))
+    budget = BudgetSpec.from_setting(project.settings.budget).of(int(forecast.inventory.table.statements.sum()))
     (method,) = Listing.of(forecast, np.array([position])).methods(1, forecaster.reasons, 1)
     return Explanation(
         commit=forecast.commit,

@@ -9,12 +9,13 @@ import numpy as np
 
 from gitfault.api.project import Project, Source
 from gitfault.errors import InputError
-from gitfault.features.predictors import Predictors
+from gitfault.features.method import MethodFeatures
 from gitfault.features.snapshot import Snapshot
 from gitfault.git.objects import sizes
+from gitfault.history.columns import Floats
 from gitfault.history.moment import Moment
 from gitfault.history.releases import snapshots
-from gitfault.history.tables import NONE, Floats
+from gitfault.history.tables import NONE
 from gitfault.labels.fixes import evidence_key
 from gitfault.languages import NAMES, SUFFIXES, suffix_of
 from gitfault.languages.production import Role, role_of_path
@@ -69,10 +70,10 @@ class Forecaster:
         return model
 
     def estimate(self) -> tuple[Floats, Floats, Floats]:
-        """Expected faults, probability and score for each method of `predictors.snapshot`. It needs no line numbers."""
-        predictors, model = self.predictors, self.model
-        statements = predictors.snapshot.statements
-        expected = model.calibration.expected(model.predict(predictors.matrix()), statements, fix_pace(predictors))
+        """Expected faults, probability and score for each method of `features.snapshot`. It needs no line numbers."""
+        features, model = self.features, self.model
+        statements = features.snapshot.statements
+        expected = model.calibration.expected(model.predict(features.matrix()), statements, fix_pace(features))
         scores = score(expected, statements)
         return expected, model.calibration.probability(expected, statements), scores
 
@@ -80,8 +81,8 @@ class Forecaster:
         inventory = self._project.inventory(self._source)
         past = self._project.past(self._source)
         files = past.production_files(past.moment)
-        files = files[files["skipped"] != NONE]
-        skipped = sorted(map(Skipped, past.history.texts(files["path"]), past.history.texts(files["skipped"])))
+        files = files.where(files.skipped != NONE)
+        skipped = sorted(map(Skipped, past.history.texts(files.path), past.history.texts(files.skipped)))
         if not len(inventory):
             raise self._nothing_to_rank(skipped)
         expected, probability, scores = self.estimate()
@@ -93,7 +94,7 @@ class Forecaster:
             expected[order],
             probability[order],
             scores[order],
-            warning_score(self.predictors, scores),
+            warning_score(self.features, scores),
             self.model.basis,
             skipped,
             self._unranked_languages(past.moment.commit_id),
@@ -133,13 +134,13 @@ class Forecaster:
         return positions
 
     @cached_property
-    def predictors(self) -> Predictors:
+    def features(self) -> MethodFeatures:
         past = self._project.past(self._source)
-        return Predictors(Snapshot(past, past.moment))
+        return MethodFeatures(Snapshot(past, past.moment))
 
     @cached_property
     def _explainer(self) -> Explainer:
-        return Explainer(self.predictors, self.model.contributions)
+        return Explainer(self.features, self.model.contributions)
 
     @cached_property
     def _rules(self) -> str:

@@ -11,21 +11,21 @@ from gitfault.git.commits import Message, messages
 from gitfault.history.inventory import class_of
 from gitfault.history.log import life_of
 from gitfault.history.moment import day_of
-from gitfault.history.tables import Change, method_id
-from gitfault.labels.faults import Mends
+from gitfault.history.tables import ChangeKind, method_id
+from gitfault.labels.faults import FaultLabels
 from gitfault.labels.fixes import THRESHOLD, Fix
 from gitfault.labels.past import LabelledPast
 from gitfault.labels.szz import Szz
 from gitfault.languages.measures import name_of
 
 _CHANGE_NAMES = {
-    Change.INTRODUCED: "introduced",
-    Change.BODY: "body",
-    Change.DECLARATION: "declaration",
-    Change.RENAMED: "renamed",
-    Change.MOVED: "moved",
-    Change.CLASS_MOVED: "class moved",
-    Change.LAYOUT: "comments or layout",
+    ChangeKind.INTRODUCED: "introduced",
+    ChangeKind.BODY: "body",
+    ChangeKind.DECLARATION: "declaration",
+    ChangeKind.RENAMED: "renamed",
+    ChangeKind.MOVED: "moved",
+    ChangeKind.CLASS_MOVED: "class moved",
+    ChangeKind.LAYOUT: "comments or layout",
 }
 
 
@@ -103,7 +103,7 @@ def method_log(project: Project, source: Source, row: int, *, with_layout: bool 
             summaries[commit],
             _name(past, version),
             tuple(name for flag, name in _CHANGE_NAMES.items() if change & flag),
-            bool(likelihoods[commit] >= THRESHOLD and change & (Change.BODY | Change.DECLARATION)),
+            bool(likelihoods[commit] >= THRESHOLD and change & (ChangeKind.BODY | ChangeKind.DECLARATION)),
         )
         for commit, version, change in events
     ]
@@ -112,13 +112,15 @@ def method_log(project: Project, source: Source, row: int, *, with_layout: bool 
 def past_fixes(project: Project, source: Source, rows: Sequence[int]) -> list[list[CommitSummary]]:
     """For each row of `project.inventory(source)`, the fixes that mended it, newest first."""
     past = project.past(source)
-    mends = Mends(past)
-    is_fix = past.fixes.likelihoods(past.moment)[mends.commits] >= THRESHOLD
-    methods = past.history.versions["method"][past.methods(past.moment)[np.asarray(rows, np.intp)]]
-    chosen = is_fix & np.isin(mends.methods, methods)
-    summaries = _summaries(past, _messages(past, mends.commits[chosen].tolist()))
+    fault_labels = FaultLabels(past)
+    is_fix = past.fixes.likelihoods(past.moment)[fault_labels.commits] >= THRESHOLD
+    methods = past.history.versions.method[past.methods(past.moment)[np.asarray(rows, np.intp)]]
+    chosen = is_fix & np.isin(fault_labels.methods, methods)
+    summaries = _summaries(past, _messages(past, fault_labels.commits[chosen].tolist()))
     fixes: dict[int, list[CommitSummary]] = {}
-    for method, commit in zip(mends.methods[chosen].tolist(), mends.commits[chosen].tolist(), strict=True):
+    for method, commit in zip(
+        fault_labels.methods[chosen].tolist(), fault_labels.commits[chosen].tolist(), strict=True
+    ):
         fixes.setdefault(method, []).append(summaries[commit])
     return [
         sorted(fixes.get(method, []), key=lambda fix: (fix.date, fix.commit), reverse=True)
@@ -159,6 +161,7 @@ def _summaries(past: LabelledPast, texts: Mapping[int, Message]) -> dict[int, Co
 
 
 def _name(past: LabelledPast, version: int) -> MethodName:
-    row, strings = past.history.versions[version], past.history.strings
-    path, signature = strings[row["path"]], strings[row["signature"]].partition("#")[0]
-    return MethodName(method_id(row["id"]), path, class_of(strings[row["owner"]], path), name_of(signature), signature)
+    versions, strings = past.history.versions, past.history.strings
+    path, signature = strings[versions.path[version]], strings[versions.signature[version]].partition("#")[0]
+    class_name = class_of(strings[versions.owner[version]], path)
+    return MethodName(method_id(versions.id.item(version)), path, class_name, name_of(signature), signature)

@@ -8,10 +8,9 @@ import numpy as np
 
 from gitfault.api.opening import Location, Options, each, find_methods, open_at
 from gitfault.api.project import Pending, Project, Source
-from gitfault.history.columns import among
+from gitfault.history.columns import Mask, among
 from gitfault.history.inventory import Inventory
 from gitfault.history.method import Method
-from gitfault.history.tables import Mask
 from gitfault.review.marks import Mark, Marks, committed_marks, current_marks, edit_marks
 from gitfault.review.targets import unquoted
 
@@ -78,7 +77,7 @@ def covered(inventory: Inventory, marks: set[Mark]) -> Mask:
     mask = np.zeros(len(inventory), bool)
     if marks:
         digests = np.array([int(mark.digest, 16) for mark in marks], np.uint64)
-        rows = np.flatnonzero(among(inventory.table["digest"], digests))
+        rows = np.flatnonzero(among(inventory.table.digest, digests))
         mask[rows] = [*map(Marks(marks).cover, inventory.methods(rows))]
     return mask
 
@@ -87,8 +86,8 @@ def _states(marks: set[Mark], inventory: Inventory) -> list[MarkedMethod]:
     index, found = Marks(marks), {mark: MarkedMethod(mark, "gone", None) for mark in sorted(marks)}
     signatures = {mark.target.rpartition("#")[2] for mark in marks}
     by_name = np.array([text.partition("#")[0] in signatures for text in inventory.strings], bool)
-    by_id = among(inventory.table["id"], np.array([int(mark.id, 16) for mark in marks], np.uint64))
-    for method in inventory.methods(np.flatnonzero(by_id | by_name[inventory.table["signature"]])):
+    by_id = among(inventory.table.id, np.array([int(mark.id, 16) for mark in marks], np.uint64))
+    for method in inventory.methods(np.flatnonzero(by_id | by_name[inventory.table.signature])):
         for mark in index.of([method]):
             if found[mark].state != "reviewed":
                 found[mark] = MarkedMethod(mark, "reviewed" if mark.digest == method.digest else "changed", method)

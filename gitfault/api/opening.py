@@ -9,9 +9,9 @@ import numpy as np
 from gitfault.api.project import Pending, Project, Source
 from gitfault.errors import InputError
 from gitfault.git.repository import Repository
+from gitfault.history.columns import Rows
 from gitfault.history.inventory import Inventory
 from gitfault.history.method import Method
-from gitfault.history.tables import Rows
 from gitfault.languages import SUFFIXES, suffix_of
 from gitfault.progress import Progress
 from gitfault.review.targets import find_all, find_one
@@ -57,9 +57,10 @@ def _search(
         row_of = dict(zip(inventory.methods(rows), rows.tolist(), strict=True))
         return row_of, find(target, [*row_of], project.repo)
 
+    table = inventory.table
     mentioned = np.array([_last_name(text) in target for text in inventory.strings], bool)
     try:
-        return among(np.flatnonzero(sum(mentioned[inventory.table[text]] for text in ("path", "owner", "signature"))))
+        return among(np.flatnonzero(sum(mentioned[texts] for texts in (table.path, table.owner, table.signature))))
     except InputError:
         return among(np.arange(len(inventory)))
 

@@ -59,7 +59,7 @@ def status(path: Location = ".", *, at: str | None = None, **options: Unpack[Opt
     past = project.past(source)
     forecast = Forecaster(project, source).forecast if len(past.methods(past.moment)) else None
     moment, files = past.moment.committed, past.production_files(past.moment)
-    skipped = files[files["skipped"] != NONE]
+    skipped = files.where(files.skipped != NONE)
     return Status(
         commit=moment.commit_id,
         commits=int(moment.known.sum()),
@@ -69,8 +69,8 @@ def status(path: Location = ".", *, at: str | None = None, **options: Unpack[Opt
         ),
         roots=_roots(project, source),
         methods=len(forecast) if forecast else 0,
-        statements=int(forecast.inventory.table["statements"].sum()) if forecast else 0,
-        skipped=tuple(sorted(map(Skipped, *(past.history.texts(skipped[text]) for text in ("path", "skipped"))))),
+        statements=int(forecast.inventory.table.statements.sum()) if forecast else 0,
+        skipped=tuple(sorted(map(Skipped, past.history.texts(skipped.path), past.history.texts(skipped.skipped)))),
         model=forecast.basis if forecast else None,
         cache=project.cache.folder,
         cache_bytes=project.cache.size(),
@@ -113,6 +113,6 @@ def _roots(project: Project, source: Source) -> tuple[SourceRoot, ...]:
     past, pending = project.past(source), project.resolve(source)
     paths = {file.path for file in project.files(pending.base) if file.path.endswith(SUFFIXES)}
     roles = {path: role_of_path(path) for path in paths if not project.scope.is_mined(path)}
-    roles |= zip(past.history.texts(past.moment.live_files["path"]), past.roles(past.moment), strict=True)
+    roles |= zip(past.history.texts(past.moment.live_files.path), past.roles(past.moment), strict=True)
     files = Counter((source_root(path), role) for path, role in roles.items())
     return tuple(SourceRoot(root.rstrip("/") or ".", role, count) for (root, role), count in sorted(files.items()))

@@ -189,10 +189,10 @@ def _team_settings(repo: Repository, revision: str | None) -> bytes | None:
 
 def _refuse_partial_clone(moment: Moment) -> None:
     files = moment.history.files
-    if (files["skipped"] == NONE).all():
+    if (files.skipped == NONE).all():
         return
-    made = (files["made"] == files["commit"]) & (files["blob"] != NONE) & moment.known[files["commit"]]
-    missing = np.count_nonzero(made & (files["skipped"] == moment.history.string_index.get(Absent.MISSING.value, 0)))
+    made = (files.made == files.commit) & (files.blob != NONE) & moment.known[files.commit]
+    missing = np.count_nonzero(made & (files.skipped == moment.history.string_index.get(Absent.MISSING.value, 0)))
     if missing > _MOST_MISSING * made.sum():
         raise InputError(
             f"this partial clone lacks {missing:,} of its {made.sum():,} versions of Java files",

@@ -12,7 +12,7 @@ from gitfault.api.changes import at_changed_lines, read_sources
 from gitfault.api.forecasting import Forecaster
 from gitfault.api.opening import Location, Options, each, open_at
 from gitfault.errors import UsageError
-from gitfault.review.budget import EVERYTHING, Allowance
+from gitfault.review.budget import EVERYTHING, BudgetSpec
 from gitfault.review.grouping import in_reading_order
 from gitfault.review.listing import Listing, class_rows
 from gitfault.review.results import Grouping, Level, Ranking
@@ -36,10 +36,10 @@ def rank(
 ) -> Ranking:
     """List the methods to review first. The arguments are the options of `git fault rank`."""
     _refuse_unknown(top, level, group_by)
-    allowance = None if budget is None else Allowance.parse(budget)
+    budget_spec = None if budget is None else BudgetSpec.parse(budget)
     project, _ = open_at(path, at, options)
     subject = Subject.of(project, range, staged=staged, at=at, since=since)
-    allowance = allowance or (EVERYTHING if subject.is_change else Allowance.from_setting(project.settings.budget))
+    budget_spec = budget_spec or (EVERYTHING if subject.is_change else BudgetSpec.from_setting(project.settings.budget))
 
     forecaster = Forecaster(project, subject.source)
     forecast = forecaster.forecast
@@ -56,7 +56,7 @@ def rank(
 
     ranking = Ranking(
         forecast.commit,
-        allowance.of(candidates.total_statements),
+        budget_spec.of(candidates.total_statements),
         level=level,
         group_by=group_by,
         of_change=subject.is_change,

@@ -13,7 +13,7 @@ from gitfault.backtesting.schedule import commits_to_push
 from gitfault.errors import InputError
 from gitfault.history.columns import among
 from gitfault.model.threshold import warning_score
-from gitfault.review.budget import Allowance
+from gitfault.review.budget import BudgetSpec
 from gitfault.review.changes import differing
 from gitfault.review.warning import threshold_among, warned_about
 from gitfault.storage.cache import Entry, fingerprint
@@ -31,9 +31,7 @@ def replay_pushes(project: Project, head: str, most: int) -> HookTest | None:
     entry = project.cache.read("pushes", key)
     warned: dict[str, bool] = entry.values if entry else {}
     lacking = [
-        commit
-        for commit in commits
-        if history.commits["production_files"][commit] and history.ids[commit] not in warned
+        commit for commit in commits if history.commits.production_files[commit] and history.ids[commit] not in warned
     ]
     try:
         for done, commit in enumerate(lacking):
@@ -54,12 +52,12 @@ def warns(project: Project, commit: str, base: str) -> bool:
     history = then.mine([commit, base])
     before = then.past(base)
     after = replace(before, moment=then.moment(commit))
-    changed = history.versions["id"][after.methods(after.moment)[differing(after, [before.moment])]]
-    touched = among(history.versions["id"][before.methods(before.moment)], changed)
+    changed = history.versions.id[after.methods(after.moment)[differing(after, [before.moment])]]
+    touched = among(history.versions.id[before.methods(before.moment)], changed)
     if not touched.any():
         return False
     forecaster = Forecaster(then, base)
     *_, scores = forecaster.estimate()
-    predictors, allowance = forecaster.predictors, Allowance.from_setting(then.settings.budget)
-    threshold = threshold_among(scores, predictors.snapshot.statements, warning_score(predictors, scores), allowance)
+    features, budget_spec = forecaster.features, BudgetSpec.from_setting(then.settings.budget)
+    threshold = threshold_among(scores, features.snapshot.statements, warning_score(features, scores), budget_spec)
     return bool(warned_about(scores[touched].tolist(), threshold))

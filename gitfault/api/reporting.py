@@ -15,14 +15,14 @@ from gitfault.api.opening import Location, Options, open_at
 from gitfault.api.project import Project, Source
 from gitfault.backtesting.results import Backtest
 from gitfault.git.repository import Repository
+from gitfault.history.columns import Rows
 from gitfault.history.moment import day_of
-from gitfault.history.tables import Rows
 from gitfault.review.anonymity import Anonymiser
-from gitfault.review.budget import Allowance, Budget
+from gitfault.review.budget import Budget, BudgetSpec
 from gitfault.review.listing import Listing
 from gitfault.review.results import RankedMethod
 
-_WIDEST_BUDGET = Allowance.parse("20%")
+_WIDEST_BUDGET = BudgetSpec.parse("20%")
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,13 +45,13 @@ def report(
     path: Location = ".", *, at: str | None = None, budget: str | int | None = None, **options: Unpack[Options]
 ) -> Report:
     """Gather all that the HTML report shows. `report_html` turns it into the page."""
-    allowance = None if budget is None else Allowance.parse(budget)
+    budget_spec = None if budget is None else BudgetSpec.parse(budget)
     project, source = open_at(path, at, options)
     forecaster = Forecaster(project, source)
     forecast = forecaster.forecast
     candidates = Subject.of(project, None, staged=False, at=at, since=None).candidates(forecast.inventory, ())
     listing = Listing.of(forecast, candidates.positions)
-    chosen = (allowance or Allowance.from_setting(project.settings.budget)).of(candidates.total_statements)
+    chosen = (budget_spec or BudgetSpec.from_setting(project.settings.budget)).of(candidates.total_statements)
     widest = max(chosen, _WIDEST_BUDGET.of(candidates.total_statements), key=lambda budget: budget.statements)
     backtest = backtest_list(project, forecast.commit)
     return Report(
@@ -72,7 +72,7 @@ def report(
 
 def _anonymous_fixes(project: Project, source: Source, rows: Rows) -> tuple[tuple[CommitSummary, ...], ...]:
     past = project.past(source)
-    anonymiser = Anonymiser(past.history.texts(np.unique(past.history.commits["author"][past.moment.known])))
+    anonymiser = Anonymiser(past.history.texts(np.unique(past.history.commits.author[past.moment.known])))
     of_method = past_fixes(project, source, rows.tolist())
     distinct = {fix for fixes in of_method for fix in fixes}
     anonymous = {fix: replace(fix, subject=anonymiser.subject(fix.subject)) for fix in distinct}

@@ -21,7 +21,7 @@ from gitfault.backtesting.results import (
     Verdict,
 )
 from gitfault.backtesting.trials import Trial
-from gitfault.history.tables import Floats
+from gitfault.history.columns import Floats
 from gitfault.model.evaluation import CalibrationBin, Spans, calibration_table, effort_curve, sound_below
 
 _DRAWS = 1000

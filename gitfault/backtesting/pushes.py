@@ -6,8 +6,8 @@ import numpy as np
 
 from gitfault.backtesting.results import HookTest, Pushes, Split
 from gitfault.git.commits import messages
+from gitfault.history.columns import Mask, UntypedArray
 from gitfault.history.moment import day_of
-from gitfault.history.tables import Mask, Table
 from gitfault.labels.faults import HORIZON
 from gitfault.labels.past import LabelledPast
 from gitfault.labels.szz import Szz
@@ -27,7 +27,7 @@ def judge_pushes(past: LabelledPast, commits: Sequence[int], warned: Mask) -> Ho
         last=day_of(past.moment.times[commits[-1]]),
         hook=Split(tally(warned), tally(~warned)),
         largest_diffs=Split(tally(largest), tally(~largest)),
-        without_code=tally(past.history.commits["production_files"][commits] == 0),
+        without_code=tally(past.history.commits.production_files[commits] == 0),
     )
 
 
@@ -46,7 +46,7 @@ def induced_faults(past: LabelledPast, commits: Sequence[int]) -> Mask:
     return np.isin(commits, blamed)
 
 
-def diff_sizes(past: LabelledPast) -> Table:
+def diff_sizes(past: LabelledPast) -> UntypedArray:
     """For each commit, the clauses of production code that it wrote or erased. Layout and tests would only be noise."""
     versions = past.history.versions
-    return np.bincount(versions["commit"], versions["written"] + versions["erased"], len(past.history.ids))
+    return np.bincount(versions.commit, versions.written + versions.erased, len(past.history.ids))

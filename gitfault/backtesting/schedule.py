@@ -30,8 +30,8 @@ def commits_to_push(now: Moment, most: int) -> list[int]:
     An id is a hash. So the lowest ids are an even sample, and one that a few new commits hardly change.
     """
     history, times = now.history, now.times
-    closed = now.known & (history.commits["parent"] != NONE) & (now.time - times >= HORIZON)
-    closed[history.table("other_parents")["commit"]] = False
+    closed = now.known & (history.commits.parent != NONE) & (now.time - times >= HORIZON)
+    closed[history.merge_parents.commit] = False
 
     def age(commit: int) -> tuple[int, str]:
         return int(times[commit]), history.ids[commit]

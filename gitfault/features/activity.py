@@ -7,8 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gitfault.features.snapshot import Snapshot
-from gitfault.history.columns import exact
-from gitfault.history.tables import Floats, Mask, Rows, Table
+from gitfault.history.columns import Floats, Mask, Rows, UntypedArray, exact
 
 HALF_LIVES_DAYS = (60, 365, 1500)
 
@@ -34,20 +33,18 @@ class Activity:
 
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
-        self.commits: Table = snapshot.changed("commit")
+        self.commits: UntypedArray = snapshot.changes.commit
         self.days: Floats = snapshot.days[self.commits]
         self.likelihood: Floats = snapshot.past.fixes.likelihoods(snapshot.moment)[self.commits]
         # Code that was only moved or renamed is no riskier than it was.
-        self.writes: Mask = (snapshot.changed("written") + snapshot.changed("erased") > 0) & (
-            snapshot.changed("signature") > 0
-        )
+        self.writes: Mask = (snapshot.changes.written + snapshot.changes.erased > 0) & (snapshot.changes.signature > 0)
         self.edits: Mask = self.writes & ~snapshot.is_birth
         self.commit_size: Floats = self._per_commit(self.writes)
         edit_share = self.edits / self._per_commit(self.edits)
         self.amounts = {
             Kind.CHANGES: edit_share,
             Kind.FIXES: edit_share * self.likelihood,
-            Kind.WRITING: self.writes * np.sqrt(snapshot.changed("written") / self.commit_size),
+            Kind.WRITING: self.writes * np.sqrt(snapshot.changes.written / self.commit_size),
         }
         self.decay = {half_life: np.exp2(-snapshot.days / half_life)[self.commits] for half_life in HALF_LIVES_DAYS}
         self._heat: dict[tuple[Kind, int], Heat] = {}
@@ -60,7 +57,7 @@ class Activity:
             self._heat[kind, half_life] = Heat(self._snapshot.by_method(amounts) / unit, of_file / unit)
         return self._heat[kind, half_life]
 
-    def by_file(self, amounts: Table) -> Floats:
+    def by_file(self, amounts: UntypedArray) -> Floats:
         files = len(self._snapshot.first_of_file)
         return np.bincount(self._snapshot.file_of_change, exact(amounts), files + 1).astype(float)[:files]
 

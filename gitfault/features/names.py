@@ -9,8 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gitfault.git.repository import encode
-from gitfault.history.columns import numbered, spans
-from gitfault.history.tables import Rows, Table
+from gitfault.history.columns import Rows, UntypedArray, numbered, spans
 from gitfault.languages.measures import call_key
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
@@ -29,7 +28,7 @@ class Names:
         self._name_of_method, self._parameters_of_method = name[of_method], parameters[of_method]
 
     @cached_property
-    def call_keys(self) -> Table:
+    def call_keys(self) -> UntypedArray:
         """Without the arity."""
         return np.array([call_key(encode(name), 0) for name in self._names], np.uint32)[self._name_of_method]
 

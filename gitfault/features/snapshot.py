@@ -1,18 +1,14 @@
 """The production methods at one moment and the changes that led to them, as the columns that measures are made of."""
 
-from collections.abc import Mapping
 from functools import cached_property
 
 import numpy as np
 
 from gitfault.features.names import Names
-from gitfault.history.columns import exact, numbered
+from gitfault.history.columns import Floats, Rows, UntypedArray, exact, numbered
 from gitfault.history.moment import Moment
-from gitfault.history.tables import DAY, NONE, Change, Floats, Rows, Table
+from gitfault.history.tables import DAY, NONE, ChangeKind, Versions
 from gitfault.labels.past import LabelledPast
-from gitfault.languages.measures import MEASURES
-
-Columns = Mapping[str, Table]
 
 
 class Snapshot:
@@ -21,9 +17,8 @@ class Snapshot:
         self.moment = moment
         self.rows = past.methods(moment)
         self.versions = past.history.versions.take(self.rows)
-        self.own: Columns = dict(zip(MEASURES, past.history.table("measures").take(self.rows, axis=0).T, strict=True))
-        self.statements: Table = self.own["statements"]
-        self._changed: dict[str, Table] = {}
+        self.own = past.history.measures_of(self.rows)
+        self.statements = self.own.statements
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -37,28 +32,26 @@ class Snapshot:
     def change_rows(self) -> Rows:
         """The known versions that introduced or changed code, also of methods that are gone by now."""
         changes = self.past.changes
-        return changes[self.moment.known[self.past.history.versions["commit"][changes]]]
-
-    def changed(self, column: str) -> Table:
-        """A column of `change_rows`."""
-        if column not in self._changed:
-            self._changed[column] = self.past.history.versions[column][self.change_rows]
-        return self._changed[column]
+        return changes[self.moment.known[self.past.history.versions.commit[changes]]]
 
     @cached_property
-    def is_birth(self) -> Table:
-        return self.changed("change") & Change.INTRODUCED > 0
+    def changes(self) -> Versions:
+        return self.past.history.versions.take(self.change_rows)
+
+    @cached_property
+    def is_birth(self) -> UntypedArray:
+        return self.changes.change & ChangeKind.INTRODUCED > 0
 
     @cached_property
     def place_of_change(self) -> Rows:
         """For each change, the position of its method, or the count of methods if it is not among them."""
-        return self._places[self.changed("method")]
+        return self._places[self.changes.method]
 
-    def by_method(self, amounts: Table) -> Floats:
+    def by_method(self, amounts: UntypedArray) -> Floats:
         """Sum an amount for each change over each method."""
         return np.bincount(self.place_of_change, exact(amounts), len(self) + 1).astype(float)[self.twin]
 
-    def most_by_method(self, amounts: Table, default: float) -> Floats:
+    def most_by_method(self, amounts: UntypedArray, default: float) -> Floats:
         most = np.full(len(self) + 1, -np.inf)
         np.maximum.at(most, self.place_of_change, amounts.astype(float))
         return np.where(np.isinf(most), default, most)[self.twin]
@@ -66,12 +59,12 @@ class Snapshot:
     @cached_property
     def twin(self) -> Rows:
         """Each method's own position. Two that a merge left with one identity share theirs."""
-        return self._places[self.versions["method"]]
+        return self._places[self.versions.method]
 
     @cached_property
     def file_of_method(self) -> Rows:
         """Number the files from 0, in the order of their paths."""
-        paths = self.versions["path"]
+        paths = self.versions.path
         return np.cumsum(np.concatenate([[0], paths[1:] != paths[:-1]])[: len(paths)])
 
     @cached_property
@@ -82,28 +75,28 @@ class Snapshot:
     def file_of_change(self) -> Rows:
         """For each change, the file in which its method is now or was last, or the count of files if that is gone."""
         live, count = self.moment.live_files, len(self.first_of_file)
-        identities = live["file"][np.searchsorted(live["path"], self.versions["path"][self.first_of_file])]
+        identities = live.file[np.searchsorted(live.path, self.versions.path[self.first_of_file])]
         number = np.full(len(self.past.history.versions), count)
         number[identities[identities != NONE]] = np.flatnonzero(identities != NONE)
         now = np.append(self.file_of_method, count)[self.place_of_change]
-        return np.where(now < count, now, number[self.changed("file")])
+        return np.where(now < count, now, number[self.changes.file])
 
     @cached_property
     def paths(self) -> list[str]:
         """One for each file."""
-        return self.past.history.texts(self.versions["path"][self.first_of_file])
+        return self.past.history.texts(self.versions.path[self.first_of_file])
 
     @cached_property
     def signatures(self) -> list[str]:
-        return self.past.history.texts(self.versions["signature"])
+        return self.past.history.texts(self.versions.signature)
 
     @cached_property
     def names(self) -> Names:
-        signatures, of_method = np.unique(self.versions["signature"], return_inverse=True)
+        signatures, of_method = np.unique(self.versions.signature, return_inverse=True)
         return Names(self.past.history.texts(signatures), of_method)
 
     @cached_property
-    def file_statements(self) -> Table:
+    def file_statements(self) -> UntypedArray:
         return np.bincount(self.file_of_method, self.statements)
 
     @cached_property
@@ -113,5 +106,5 @@ class Snapshot:
     @cached_property
     def _places(self) -> Rows:
         places = np.full(len(self.past.history.versions), len(self))
-        places[self.versions["method"]] = np.arange(len(self))
+        places[self.versions.method] = np.arange(len(self))
         return places

@@ -10,8 +10,8 @@ from gitfault.git.config import attributes, mapped_authors
 from gitfault.git.objects import BlobReader, TreeFile
 from gitfault.git.repository import Repository
 from gitfault.git.worktree import Uncommitted
-from gitfault.history.columns import numbered
-from gitfault.history.tables import History, Mask, Rows
+from gitfault.history.columns import Mask, Rows, numbered
+from gitfault.history.tables import History
 from gitfault.languages.production import Role
 
 _ATTRIBUTES, _MAILMAP, _IGNORED_REVS = ".gitattributes", ".mailmap", ".git-blame-ignore-revs"
@@ -67,7 +67,7 @@ class Conventions:
 
     def people(self, repo: Repository, history: History) -> Rows:
         """Give each commit's author a number, which is the same for one address after mapping."""
-        distinct, of_commit = np.unique(history.commits["author"], return_inverse=True)
+        distinct, of_commit = np.unique(history.commits.author, return_inverse=True)
         authors = [author or "<>" for author in history.texts(distinct)]
         if self.mailmap:
             authors = mapped_authors(repo, self.mailmap, authors)

@@ -8,24 +8,30 @@ from pathlib import PurePosixPath
 
 import numpy as np
 
-from gitfault.history.columns import distinct
+from gitfault.history.columns import Column, Ints, Mask, Rows, Table, distinct
 from gitfault.history.method import Method
 from gitfault.history.moment import Moment
 from gitfault.history.past import Past
-from gitfault.history.tables import NONE, Mask, Rows, Table, method_id
-from gitfault.languages.measures import MEASURES, name_of
+from gitfault.history.tables import NONE, Versions, method_id
+from gitfault.languages.measures import name_of
 
-COLUMNS = np.dtype([
-    ("id", "<u8"), ("digest", "<u8"), ("path", "<i4"), ("owner", "<i4"), ("signature", "<i4"),
-    ("start_line", "<i4"), ("end_line", "<i4"), ("statements", "<i4"),
-])  # fmt: skip
+
+class MethodTable(Table):
+    id = Column(np.uint64)
+    digest = Column(np.uint64)
+    path = Column(np.int32)
+    owner = Column(np.int32)
+    signature = Column(np.int32)
+    start_line = Column(np.int32)
+    end_line = Column(np.int32)
+    statements = Column(np.int32)
 
 
 @dataclass(frozen=True)
 class Inventory:
     """Columns, since a large project has 100,000 methods. Text is a position in `strings`."""
 
-    table: Table
+    table: MethodTable
     strings: Sequence[str]
 
     @classmethod
@@ -33,12 +39,12 @@ class Inventory:
         """Rows are in the order of `past.methods(moment)`."""
         history, rows = past.history, past.methods(moment)
         versions = history.versions.take(rows)
-        table = np.zeros(len(rows), COLUMNS)
-        table["id"], table["digest"] = _told_apart(versions["id"]), versions["digest"]
-        table["statements"] = history.table("measures")[rows, MEASURES.index("statements")]
-        table["start_line"], table["end_line"] = _lines(moment, versions)
-        used, positions = np.unique([versions[text] for text in ("path", "owner", "signature")], return_inverse=True)
-        table["path"], table["owner"], table["signature"] = positions.reshape(3, -1)
+        table = MethodTable.zeros(len(rows))
+        table.id, table.digest = _told_apart(versions.id), versions.digest
+        table.statements = history.measures_of(rows).statements
+        table.start_line, table.end_line = _lines(moment, versions)
+        used, positions = np.unique([versions.path, versions.owner, versions.signature], return_inverse=True)
+        table.path, table.owner, table.signature = positions.reshape(3, -1)
         return cls(table, history.texts(used))
 
     def __len__(self) -> int:
@@ -49,22 +55,41 @@ class Inventory:
 
     def methods(self, rows: Rows | Sequence[int] | None = None) -> Iterator[Method]:
         strings = self.strings
-        chosen = self.table if rows is None else self.table.take(np.asarray(rows, np.intp))
-        for number, digest, path, owner, signature, *sizes in chosen.tolist():
+        chosen = self.table if rows is None else self.table.take(rows)
+        for number, digest, path, owner, signature, start_line, end_line, statements in zip(
+            chosen.id.tolist(),
+            chosen.digest.tolist(),
+            chosen.path.tolist(),
+            chosen.owner.tolist(),
+            chosen.signature.tolist(),
+            chosen.start_line.tolist(),
+            chosen.end_line.tolist(),
+            chosen.statements.tolist(),
+            strict=True,
+        ):
             shown = strings[signature].partition("#")[0]
-            class_name = class_of(strings[owner], strings[path])
-            yield Method(method_id(number), strings[path], class_name, name_of(shown), shown, *sizes, method_id(digest))  # type: ignore[call-arg]
+            yield Method(
+                id=method_id(number),
+                path=strings[path],
+                class_name=class_of(strings[owner], strings[path]),
+                name=name_of(shown),
+                signature=shown,
+                start_line=start_line,
+                end_line=end_line,
+                statements=statements,
+                digest=method_id(digest),
+            )
 
     def take(self, rows: Rows) -> "Inventory":
         return Inventory(self.table.take(rows), self.strings)
 
     @cached_property
     def paths(self) -> list[str]:
-        return sorted(self.strings[position] for position in np.unique(self.table["path"]).tolist())
+        return sorted(self.strings[position] for position in np.unique(self.table.path).tolist())
 
     def in_files(self, paths: Iterable[str]) -> Mask:
         wanted = set(paths)
-        return np.array([text in wanted for text in self.strings], bool)[self.table["path"]]
+        return np.array([text in wanted for text in self.strings], bool)[self.table.path]
 
 
 def class_of(owner: str, path: str) -> str:
@@ -76,30 +101,30 @@ def unlocated_files(past: Past, moments: Iterable[Moment]) -> list[tuple[str, st
     """List the paths and blobs of the production files whose methods' lines are not stored."""
     history = past.history
     located = np.zeros(len(history.strings), bool)
-    located[history.table("lines")["blob"]] = True
+    located[history.lines.blob] = True
     lacking: dict[str, str] = {}
     for moment in moments:
-        if not located[moment.live_files["blob"]].all():
+        if not located[moment.live_files.blob].all():
             files = past.production_files(moment)
-            files = files[(files["skipped"] == NONE) & ~located[files["blob"]]]
-            lacking |= zip(history.texts(files["blob"]), history.texts(files["path"]), strict=True)
+            files = files.where((files.skipped == NONE) & ~located[files.blob])
+            lacking |= zip(history.texts(files.blob), history.texts(files.path), strict=True)
     return [(path, blob) for blob, path in lacking.items()]
 
 
-def _lines(moment: Moment, versions: Table) -> tuple[Table, Table]:
-    files, lines = moment.live_files, moment.history.table("lines")
-    lines = lines.take(np.flatnonzero(np.isin(lines["blob"], files["blob"])))
-    blobs = files["blob"][np.searchsorted(files["path"], versions["path"])]
+def _lines(moment: Moment, versions: Versions) -> tuple[Ints, Ints]:
+    files, lines = moment.live_files, moment.history.lines
+    lines = lines.take(np.flatnonzero(np.isin(lines.blob, files.blob)))
+    blobs = files.blob[np.searchsorted(files.path, versions.path)]
     # A method's name and its blob, as one number
-    names = np.concatenate([table["owner"].astype(np.int64) << 32 | table["signature"] for table in (lines, versions)])
-    keys = np.unique(names, return_inverse=True)[1] << 32 | np.concatenate([lines["blob"], blobs])
+    names = np.concatenate([table.owner.astype(np.int64) << 32 | table.signature for table in (lines, versions)])
+    keys = np.unique(names, return_inverse=True)[1] << 32 | np.concatenate([lines.blob, blobs])
     known, wanted = np.split(keys, [len(lines)])
     order = np.argsort(known)
     rows = order[np.searchsorted(known[order], wanted)]
-    return lines["first"][rows], lines["last"][rows]
+    return lines.first[rows], lines.last[rows]
 
 
-def _told_apart(ids: Table) -> Table:
+def _told_apart(ids: Ints) -> Ints:
     """Two branches can carry one method to two places, and a merge keep both. The later path's id then counts up."""
     if len(distinct(ids)) == len(ids):
         return ids

@@ -6,8 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
-from gitfault.history.mining.clock import LONGEST_PAUSE, UNKNOWN
-from gitfault.history.tables import DAY, NONE, UNCOMMITTED, History, Mask, Rows, Table
+from gitfault.history.columns import Ints, Mask, Rows
+from gitfault.history.mining.dates import LONGEST_PAUSE, UNKNOWN
+from gitfault.history.tables import DAY, NONE, UNCOMMITTED, Files, History
 
 NEVER = np.iinfo(np.int32).max
 _FAR_AHEAD = 365 * DAY
@@ -65,7 +66,7 @@ class Moment:
         return self.entered <= self.position
 
     @cached_property
-    def calendar(self) -> Table:
+    def calendar(self) -> Ints:
         """A time for each commit of the mainline that never runs back, and that a single odd date does not move."""
         times = self._dates[self.mainline]
         confirmed = np.minimum(times, np.concatenate([times[:1], times[:-1]]))
@@ -81,7 +82,7 @@ class Moment:
         return (self.time - int(self.calendar[0])) / DAY
 
     @cached_property
-    def times(self) -> Table:
+    def times(self) -> Ints:
         """For each commit, its time as seen from here. One that is unknown or far ahead takes that of its arrival."""
         times = self._dates
         arrival = self.calendar[np.minimum(self.entered, self.position)]
@@ -93,15 +94,15 @@ class Moment:
         return live_versions(self.history, self._on_mainline)
 
     @cached_property
-    def live_files(self) -> Table:
+    def live_files(self) -> Files:
         files = latest_files(self.history, self._on_mainline)
-        return np.compress(files["blob"] != NONE, files)
+        return files.where(files.blob != NONE)
 
     @cached_property
-    def _dates(self) -> Table:
+    def _dates(self) -> Ints:
         """The first commits have no ancestors to check their dates. The first date that agrees with another does."""
-        times, doubts = self.history.commits["time"], self.history.commits["doubts"]
-        position = int(np.argmin(doubts[self.mainline] > 0))
+        times, odd_dates = self.history.commits.time, self.history.commits.odd_dates
+        position = int(np.argmin(odd_dates[self.mainline] > 0))
         early = np.flatnonzero(self.entered < position)
         odd = early[abs(times[early] - times[self.mainline[position]]) > LONGEST_PAUSE]
         if len(odd):
@@ -133,12 +134,12 @@ def chain_mask(history: History, chain: Rows | list[int]) -> Mask:
 
 
 def live_versions(history: History, on_chain: Mask) -> Rows:
-    events = history.table("events")
-    return np.flatnonzero(np.bincount(events["version"], events["sign"] * on_chain[events["commit"]]) > 0)
+    events = history.events
+    return np.flatnonzero(np.bincount(events.version, events.sign * on_chain[events.commit]) > 0)
 
 
-def latest_files(history: History, on_chain: Mask) -> Table:
+def latest_files(history: History, on_chain: Mask) -> Files:
     """Return each path's last row along a first-parent chain, which may be its deletion."""
-    rows = np.flatnonzero(on_chain[history.files["commit"]])[::-1]
-    _, first = np.unique(history.files["path"][rows], return_index=True)
+    rows = np.flatnonzero(on_chain[history.files.commit])[::-1]
+    _, first = np.unique(history.files.path[rows], return_index=True)
     return history.files.take(rows[first])

@@ -6,10 +6,11 @@ from functools import cached_property
 import numpy as np
 
 from gitfault.git.repository import Repository
+from gitfault.history.columns import Mask, Rows
 from gitfault.history.conventions import Conventions
 from gitfault.history.moment import Moment
 from gitfault.history.scope import Scope
-from gitfault.history.tables import NONE, Change, History, Mask, Rows, Table
+from gitfault.history.tables import NONE, ChangeKind, Files, History
 from gitfault.languages.production import Role
 from gitfault.settings import Settings
 
@@ -37,32 +38,30 @@ class Past:
     @cached_property
     def ignored(self) -> Mask:
         """Commits that are nobody's change."""
-        return self.conventions.ignored_commits(self.history) | self.history.commits["boundary"]
+        return self.conventions.ignored_commits(self.history) | self.history.commits.boundary
 
     @cached_property
     def changes(self) -> Rows:
         """The versions in which the code of a method, or of a file's rest, was introduced or changed."""
         versions = self.history.versions
         counts = self.moment.known & ~self.ignored
-        return np.flatnonzero((versions["change"] & Change.CODE > 0) & counts[versions["commit"]])
+        return np.flatnonzero((versions.change & ChangeKind.CODE > 0) & counts[versions.commit])
 
     @cached_property
     def authors_of_origins(self) -> Rows:
         """For each origin, the commit that wrote it, looking past those that the project says to ignore."""
-        origins = self.history.table("origins")
+        origins = self.history.origins
         current = np.arange(len(origins))
-        passed = self.ignored[origins["commit"]] & (origins["earlier"] != NONE)
+        passed = self.ignored[origins.commit] & (origins.earlier != NONE)
         while (moving := np.flatnonzero(passed[current])).size:
-            current[moving] = origins["earlier"][current[moving]]
-        return origins["commit"][current].astype(np.intp)
+            current[moving] = origins.earlier[current[moving]]
+        return origins.commit[current].astype(np.intp)
 
     def roles(self, moment: Moment) -> list[Role]:
         """Judge each of `moment.live_files`."""
         scope, files = Scope(self.settings.include, self.settings.exclude), moment.live_files
         roles = []
-        for path, marked in zip(
-            self.history.texts(files["path"]), self._generated(moment, files).tolist(), strict=True
-        ):
+        for path, marked in zip(self.history.texts(files.path), self._generated(moment, files).tolist(), strict=True):
             if scope.is_excluded(path):
                 roles.append(Role.EXCLUDED)
             elif scope.is_included(path):
@@ -71,9 +70,9 @@ class Past:
                 roles.append(self._declared_roles.get(path) or (Role.GENERATED if marked else Role.PRODUCTION))
         return roles
 
-    def production_files(self, moment: Moment) -> Table:
+    def production_files(self, moment: Moment) -> Files:
         """The rows of `moment.live_files` that are production code, whether or not they could be read."""
-        return np.compress([role is Role.PRODUCTION for role in self.roles(moment)], moment.live_files)
+        return moment.live_files.where([role is Role.PRODUCTION for role in self.roles(moment)])
 
     def methods(self, moment: Moment) -> Rows:
         """The versions of all production methods, in an order that does not depend on how they were mined."""
@@ -85,25 +84,25 @@ class Past:
 
     def _methods(self, moment: Moment) -> Rows:
         files, versions = self.production_files(moment), self.history.versions
-        paths = files["path"][files["skipped"] == NONE]
+        paths = files.path[files.skipped == NONE]
         path_order = np.zeros(len(self.history.strings), np.intp)
         path_order[paths[np.argsort(np.array(self.history.texts(paths), object))]] = np.arange(1, len(paths) + 1)
         live = moment.live_versions
-        live = live[(path_order[versions["path"][live]] > 0) & (versions["signature"][live] > 0)]
-        return live[np.lexsort((versions["digest"][live], versions["id"][live], path_order[versions["path"][live]]))]
+        live = live[(path_order[versions.path[live]] > 0) & (versions.signature[live] > 0)]
+        return live[np.lexsort((versions.digest[live], versions.id[live], path_order[versions.path[live]]))]
 
     @cached_property
     def _declared_roles(self) -> dict[str, Role]:
-        paths = np.unique(self.history.files["path"]) if self.conventions.attribute_files else np.empty(0, np.intp)
+        paths = np.unique(self.history.files.path) if self.conventions.attribute_files else np.empty(0, np.intp)
         return self.conventions.declared_roles(self.repo, self.history.texts(paths))
 
-    def _generated(self, moment: Moment, live: Table) -> Mask:
-        marked: Mask = live["generated"]
+    def _generated(self, moment: Moment, live: Files) -> Mask:
+        marked: Mask = live.generated
         if not marked.any():
             return marked
         files, commits = self.history.files, self.history.commits
-        own = files["generated"] & (files["made"] == files["commit"]) & moment.known[files["commit"]]
-        made, identity = files["commit"][own], files["file"][own]
-        alone = (np.bincount(made)[made] == 1) & (commits["other_files"][made] == commits["changelog"][made])
+        own = files.generated & (files.made == files.commit) & moment.known[files.commit]
+        made, identity = files.commit[own], files.file[own]
+        alone = (np.bincount(made)[made] == 1) & (commits.other_files[made] == commits.changelog[made])
         kept, changes = np.unique(identity[alone], return_counts=True)
-        return marked & ~np.isin(live["file"], kept[changes >= _CHANGES_BY_HAND])
+        return marked & ~np.isin(live.file, kept[changes >= _CHANGES_BY_HAND])

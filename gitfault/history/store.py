@@ -7,11 +7,9 @@ or a second writer only shortens the chain, and no lock is needed.
 from hashlib import blake2b
 from itertools import count
 
-import numpy as np
-
 from gitfault.git.objects import Absent, sizes
 from gitfault.git.repository import Repository
-from gitfault.history.tables import NONE, SCHEMA, History, Segment
+from gitfault.history.tables import NONE, TABLES, Files, History, Segment, Versions
 from gitfault.storage.cache import Cache, Entry
 
 _KIND = "history-"
@@ -43,9 +41,7 @@ class HistoryStore:
             self._cache.keep_newest_kinds(_KIND, keep=1)
         self._segments.append(segment)
         small = 0
-        while (
-            small < len(self._segments) and len(self._segments[-1 - small].tables["versions"]) < _SMALL_SEGMENT_VERSIONS
-        ):
+        while small < len(self._segments) and len(self._segments[-1 - small].table(Versions)) < _SMALL_SEGMENT_VERSIONS:
             small += 1
         superseded = range(len(self._segments) - small + 1, len(self._segments)) if small > _MOST_SMALL_SEGMENTS else ()
         if superseded:
@@ -58,13 +54,16 @@ class HistoryStore:
 
     def _write_last(self) -> None:
         segment = self._segments[-1]
-        buffers = [*(segment.tables[name].tobytes() for name in SCHEMA), *segment.pages]
+        buffers = [*(segment.table(kind).to_bytes() for kind in TABLES), *segment.pages]
         link = blake2b(ascii((self._links[-1], segment.ids, segment.strings)).encode(), digest_size=12)
         for buffer in buffers:
             link.update(buffer)
-        skipped = segment.tables["files"][segment.tables["files"]["skipped"] != NONE]
-        strings = self.history.strings if len(skipped) else []
-        missing = {strings[row["blob"]] for row in skipped if strings[row["skipped"]] == Absent.MISSING.value}
+        files = segment.table(Files)
+        skipped = files.where(files.skipped != NONE)
+        whys = (
+            zip(self.history.texts(skipped.blob), self.history.texts(skipped.skipped), strict=True) if skipped else ()
+        )
+        missing = {blob for blob, why in whys if why == Absent.MISSING.value}
         values = {"after": self._links[-1], "link": link.hexdigest(), "missing": sorted(missing)}
         self._links.append(link.hexdigest())
         entry = Entry(values | {"ids": segment.ids, "strings": segment.strings}, buffers)
@@ -72,10 +71,10 @@ class HistoryStore:
 
 
 def _unpack(entry: Entry) -> Segment:
-    tables = {name: np.frombuffer(buffer, SCHEMA[name]) for name, buffer in zip(SCHEMA, entry.buffers, strict=False)}
-    return Segment(entry.values["ids"], entry.values["strings"], list(entry.buffers[len(SCHEMA) :]), tables)
+    tables = {kind: kind.from_bytes(buffer) for kind, buffer in zip(TABLES, entry.buffers, strict=False)}
+    return Segment(entry.values["ids"], entry.values["strings"], list(entry.buffers[len(TABLES) :]), tables)
 
 
 def _joined(segments: list[Segment]) -> Segment:
     whole = History(segments)
-    return Segment(whole.ids, whole.strings[1:], whole.pages, {name: whole.table(name) for name in SCHEMA})
+    return Segment(whole.ids, whole.strings[1:], whole.pages, {kind: whole.joined(kind) for kind in TABLES})

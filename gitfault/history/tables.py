@@ -3,29 +3,26 @@
 Positions depend on the order in which branches were mined, so no result may. Text is a position in `strings`.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum, IntFlag
 from functools import cached_property
-from typing import Any
+from typing import Generic, TypeVar, cast
 
 import numpy as np
-from numpy.typing import NDArray
 
-from gitfault.languages.measures import MEASURES
-
-Table = NDArray[Any]
-Rows = NDArray[np.intp]
-Mask = NDArray[np.bool_]
-Floats = NDArray[np.float64]
+from gitfault.history.columns import Column, Ints, Table
+from gitfault.languages.measures import Measures
 
 NONE = -1
 DAY = 86_400
 UNCOMMITTED = "uncommitted"  # the id of the working tree or index, which is mined like a commit but never stored
 LINE_HALF_LIVES_DAYS = (120, 730)
 
+_Table = TypeVar("_Table", bound=Table)
 
-class Change(IntFlag):
+
+class ChangeKind(IntFlag):
     INTRODUCED = 1
     BODY = 2
     DECLARATION = 4
@@ -38,7 +35,7 @@ class Change(IntFlag):
     CODE = INTRODUCED | BODY | DECLARATION
 
 
-class Blame(IntEnum):
+class BlameKind(IntEnum):
     """How a change touched a clause that was there before."""
 
     REMOVED = 0  # or replaced
@@ -47,74 +44,139 @@ class Blame(IntEnum):
     REORDERED = 3  # within its method
 
 
-def _record(**fields: Any) -> np.dtype[Any]:
-    return np.dtype(list(fields.items()))
+class Commits(Table):
+    parent = Column(np.int32)  # the first
+    time = Column(np.int64)  # repaired: see `mining/dates.py`
+    odd_dates = Column(np.uint8)
+    author = Column(np.int32)
+    boundary = Column(np.bool_)  # of a shallow clone: what it seems to add is nobody's change
+    # Files that differ from the first parent's. A merge counts only those that no parent has.
+    production_files = Column(np.int32)
+    test_files = Column(np.int32)
+    tests_added = Column(np.int32)
+    other_files = Column(np.int32)
+    changelog = Column(np.bool_)
 
 
-SCHEMA: dict[str, np.dtype[Any]] = {
-    "commits": _record(
-        parent="<i4",  # the first
-        time="<i8",  # repaired: see `clock`
-        doubts="u1",
-        author="<i4",
-        boundary="?",  # of a shallow clone: what it seems to add is nobody's change
-        # Files that differ from the first parent's. A merge counts only those that no parent has.
-        production_files="<i4",
-        test_files="<i4",
-        tests_added="<i4",
-        other_files="<i4",
-        changelog="?",
-    ),
-    "other_parents": _record(commit="<i4", parent="<i4"),
-    # A row for each production file that differs from the first parent's.
-    "files": _record(
-        commit="<i4",
-        path="<i4",
-        blob="<i4",  # NONE once deleted
-        readable="<i4",  # the last blob that could be read, whose methods the file keeps
-        skipped="<i4",
-        generated="?",
-        file="<i4",  # its identity through moves: the `method` of its rest
-        made="<i4",  # the commit that made this version; a merge only brings it in
-    ),
-    # A row for each version of a method, and for its removal. An empty signature stands for the rest of a file.
-    "versions": _record(
-        commit="<i4",
-        method="<i4",  # its identity: the row of its first version
-        id="<u8",  # the same, but derived from where it was born, and so alike in every clone
-        previous="<i4",
-        file="<i4",
-        path="<i4",
-        owner="<i4",
-        signature="<i4",
-        digest="<u8",
-        change="u1",
-        added="<i4",  # clauses of the body
-        deleted="<i4",
-        written="<i4",  # clauses of body and declaration, without those only moved or renamed
-        erased="<i4",
-        conditions_changed="<i4",
-        elses_added="<i4",
-        elses_deleted="<i4",
-        page="<i4",  # where each clause's fingerprint and origin are
-        page_offset="<i4",
-        clauses="<i4",
-        callees_offset="<i4",
-        callees="<i4",
-    ),
-    # These two run parallel to `versions`. Ages are those of its clauses, at the version's own time.
-    "measures": np.dtype(("<i4", (len(MEASURES),))),
-    "ages": _record(mean_days="<f4", fresh=("<f4", (len(LINE_HALF_LIVES_DAYS),))),
-    # Versions that enter (1) or leave (-1) the tree, against the first parent's.
-    "events": _record(commit="<i4", version="<i4", sign="i1"),
-    # Who wrote a clause, and the origin of the clause that it replaced.
-    "origins": _record(commit="<i4", earlier="<i4"),
-    "blames": _record(version="<i4", origin="<i4", role="u1", clauses="<i4"),
-    "retouches": _record(commit="<i4", version="<i4"),  # of comments or layout, where no measure changed
-    "callees": np.dtype("<u4"),
-    # Only for blobs that were asked about. Each has a row for its rest, so that one without methods shows too.
-    "lines": _record(blob="<i4", owner="<i4", signature="<i4", first="<i4", last="<i4"),
-}
+class MergeParents(Table):
+    """The parents of each merge, besides the first."""
+
+    commit = Column(np.int32)
+    parent = Column(np.int32)
+
+
+class Files(Table):
+    """A row for each production file that differs from the first parent's."""
+
+    commit = Column(np.int32)
+    path = Column(np.int32)
+    blob = Column(np.int32)  # NONE once deleted
+    readable = Column(np.int32)  # the last blob that could be read, whose methods the file keeps
+    skipped = Column(np.int32)  # why it could not be read, or NONE
+    generated = Column(np.bool_)
+    file = Column(np.int32)  # its identity through moves: the `method` of its code outside methods
+    made = Column(np.int32)  # the commit that made this version; a merge only brings it in
+
+
+class Versions(Table):
+    """A row for each version of a method, and for its removal.
+
+    An empty signature stands for all the code of a file that is outside its methods.
+    """
+
+    commit = Column(np.int32)
+    method = Column(np.int32)  # its identity: the row of its first version
+    id = Column(np.uint64)  # the same, but derived from where it was introduced, and so alike in every clone
+    previous = Column(np.int32)
+    file = Column(np.int32)
+    path = Column(np.int32)
+    owner = Column(np.int32)
+    signature = Column(np.int32)
+    digest = Column(np.uint64)
+    change = Column(np.uint8)  # a `ChangeKind`
+    added = Column(np.int32)  # clauses of the body
+    deleted = Column(np.int32)
+    written = Column(np.int32)  # clauses of body and declaration, without those only moved or renamed
+    erased = Column(np.int32)
+    conditions_changed = Column(np.int32)
+    elses_added = Column(np.int32)
+    elses_deleted = Column(np.int32)
+    page = Column(np.int32)  # where each clause's fingerprint and origin are
+    page_offset = Column(np.int32)
+    clauses = Column(np.int32)
+    callees_offset = Column(np.int32)
+    callees = Column(np.int32)
+
+
+class VersionMeasures(Table):
+    """A row for each row of `Versions`. The ages are those of its clauses, at the version's own time."""
+
+    counts = Column(np.int32, width=len(Measures._fields))
+    mean_age_days = Column(np.float32)
+    fresh_share = Column(np.float32, width=len(LINE_HALF_LIVES_DAYS))
+
+
+class Events(Table):
+    """Versions that enter (1) or leave (-1) the tree, against the first parent's."""
+
+    commit = Column(np.int32)
+    version = Column(np.int32)
+    sign = Column(np.int8)
+
+
+class Origins(Table):
+    """The commit that wrote a clause, and the origin of the clause that it replaced."""
+
+    commit = Column(np.int32)
+    earlier = Column(np.int32)
+
+
+class Blames(Table):
+    """How many old clauses of one origin a version touched, and how."""
+
+    version = Column(np.int32)
+    origin = Column(np.int32)
+    role = Column(np.uint8)  # a `BlameKind`
+    clauses = Column(np.int32)
+
+
+class LayoutChanges(Table):
+    """Changes to comments or layout in which no measure changed, so that they made no new version."""
+
+    commit = Column(np.int32)
+    version = Column(np.int32)
+
+
+class Callees(Table):
+    key = Column(np.uint32)  # see `call_key`
+
+
+class Lines(Table):
+    """Where the methods stand, only in blobs that were asked about.
+
+    Each blob has a row with an empty signature, so that one without methods shows too.
+    """
+
+    blob = Column(np.int32)
+    owner = Column(np.int32)
+    signature = Column(np.int32)
+    first = Column(np.int32)
+    last = Column(np.int32)
+
+
+TABLES = (
+    Commits,
+    MergeParents,
+    Files,
+    Versions,
+    VersionMeasures,
+    Events,
+    Origins,
+    Blames,
+    LayoutChanges,
+    Callees,
+    Lines,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -124,38 +186,52 @@ class Segment:
     ids: list[str]
     strings: list[str]
     pages: list[bytes | memoryview]
-    tables: dict[str, Table]
+    tables: Mapping[type[Table], Table]
+
+    def table(self, kind: type[_Table]) -> _Table:
+        return cast(_Table, self.tables[kind])
+
+
+class _Joined(Generic[_Table]):
+    """A table of the whole history. Its segments are joined when it is first read."""
+
+    def __init__(self, kind: type[_Table]) -> None:
+        self._kind = kind
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, history: "History", owner: type) -> _Table:
+        table = vars(history)[self._name] = history.joined(self._kind)
+        return table
 
 
 class History:
     """All commits mined so far, on any branch, parents first."""
 
+    commits = _Joined(Commits)
+    merge_parents = _Joined(MergeParents)
+    files = _Joined(Files)
+    versions = _Joined(Versions)
+    measures = _Joined(VersionMeasures)
+    events = _Joined(Events)
+    origins = _Joined(Origins)
+    blames = _Joined(Blames)
+    layout_changes = _Joined(LayoutChanges)
+    callees = _Joined(Callees)
+    lines = _Joined(Lines)
+
     def __init__(self, segments: Sequence[Segment] = ()) -> None:
         self.segments = tuple(segments)
-        self._tables: dict[str, Table] = {}
 
-    def table(self, name: str) -> Table:
-        if name not in self._tables:
-            parts = [np.empty(0, SCHEMA[name]), *(segment.tables[name] for segment in self.segments)]
-            # Joined as bytes, because numpy would copy records field by field.
-            joined = np.concatenate([part.reshape(-1).view(np.uint8) for part in parts])
-            self._tables[name] = np.frombuffer(joined, SCHEMA[name])
-        return self._tables[name]
+    def joined(self, kind: type[_Table]) -> _Table:
+        return kind.joined([segment.table(kind) for segment in self.segments])
 
-    def count(self, name: str) -> int:
-        return sum(len(segment.tables[name]) for segment in self.segments)
+    def count(self, kind: type[Table]) -> int:
+        return sum(len(segment.table(kind)) for segment in self.segments)
 
-    @property
-    def commits(self) -> Table:
-        return self.table("commits")
-
-    @property
-    def files(self) -> Table:
-        return self.table("files")
-
-    @property
-    def versions(self) -> Table:
-        return self.table("versions")
+    def measures_of(self, versions: Ints) -> Measures[Ints]:
+        return Measures(*self.measures.take(versions).counts.T)
 
     @cached_property
     def ids(self) -> list[str]:
@@ -180,13 +256,12 @@ class History:
 
     @cached_property
     def first_parents(self) -> list[int]:
-        parents: list[int] = self.commits["parent"].tolist()
-        return parents
+        return self.commits.parent.tolist()
 
     @cached_property
     def other_parents(self) -> dict[int, list[int]]:
         parents: dict[int, list[int]] = {}
-        for commit, parent in self.table("other_parents").tolist():
+        for commit, parent in zip(self.merge_parents.commit.tolist(), self.merge_parents.parent.tolist(), strict=True):
             parents.setdefault(commit, []).append(parent)
         return parents
 
@@ -194,7 +269,7 @@ class History:
         first = self.first_parents[commit]
         return [] if first == NONE else [first, *self.other_parents.get(commit, ())]
 
-    def texts(self, positions: Table) -> list[str]:
+    def texts(self, positions: Ints) -> list[str]:
         return list(map(self.strings.__getitem__, positions.tolist()))
 
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gitfault.history.columns import exact
+from gitfault.history.columns import Floats, Mask, Rows, exact
 from gitfault.history.moment import NEVER, Moment
-from gitfault.history.tables import DAY, Floats, Mask, Rows
+from gitfault.history.tables import DAY
 from gitfault.labels.fixes import THRESHOLD
 from gitfault.labels.past import LabelledPast
 
@@ -24,25 +24,25 @@ class Outcome:
     observed: float  # the share of the year
 
 
-class Mends:
+class FaultLabels:
     """Every change to clauses that were there before, and since when the oldest of them was on the mainline."""
 
     def __init__(self, past: LabelledPast) -> None:
         self._past = past
         history, entered = past.history, past.moment.entered
-        blames = history.table("blames")
+        blames = history.blames
         since = np.full(len(history.versions), NEVER)
-        np.minimum.at(since, blames["version"], entered[past.authors_of_origins[blames["origin"]]])
-        commits = history.versions["commit"]
+        np.minimum.at(since, blames.version, entered[past.authors_of_origins[blames.origin]])
+        commits = history.versions.commit
         rows = np.flatnonzero((since < NEVER) & past.moment.known[commits] & ~past.ignored[commits])
         self.versions = rows
         self.commits = commits[rows]
-        self.methods = history.versions["method"][rows]
+        self.methods = history.versions.method[rows]
         self.since = since[rows]
 
     def outcome(self, snapshot: Moment, methods: Rows, *, as_of: Moment, horizon: int = HORIZON) -> Outcome:
         """`methods` are versions that are live at `snapshot`."""
-        identities = self._past.history.versions["method"][methods]
+        identities = self._past.history.versions.method[methods]
         place = np.full(len(self._past.history.versions), -1)
         place[identities] = np.arange(len(methods))
         arrived = as_of.entered[self.commits]

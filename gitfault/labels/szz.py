@@ -13,7 +13,8 @@ from itertools import islice
 import numpy as np
 
 from gitfault.git.commits import messages
-from gitfault.history.tables import NONE, Blame, Table
+from gitfault.history.columns import UntypedArray
+from gitfault.history.tables import NONE, BlameKind, Blames
 from gitfault.labels.fixes import kin, named_ids
 from gitfault.labels.past import LabelledPast
 
@@ -35,8 +36,8 @@ class Szz:
 
     def mended(self, commit: int) -> list[int]:
         """The versions of the methods whose old clauses a commit changed or added to."""
-        signatures = self._history.versions["signature"]
-        return [row for row in dict.fromkeys(self._blames(commit)["version"].tolist()) if signatures[row]]
+        signatures = self._history.versions.signature
+        return [row for row in dict.fromkeys(self._blames(commit).version.tolist()) if signatures[row]]
 
     def inducers(self, commit: int, message: str = "", reported: int = 0) -> list[int]:
         """The commits that the message accuses, or else the likeliest one. None is later than `reported`."""
@@ -67,9 +68,12 @@ class Szz:
     def _votes(self, commit: int, reported: int) -> dict[int, float]:
         removed: dict[int, int] = defaultdict(int)
         around: dict[int, int] = defaultdict(int)
-        for _, origin, role, clauses in self._blames(commit).tolist():
+        blames = self._blames(commit)
+        for origin, role, clauses in zip(
+            blames.origin.tolist(), blames.role.tolist(), blames.clauses.tolist(), strict=True
+        ):
             if (writer := self._writer(origin, reported)) is not None:
-                (removed if role == Blame.REMOVED else around)[writer] += clauses
+                (removed if role == BlameKind.REMOVED else around)[writer] += clauses
         votes: dict[int, float] = defaultdict(float)
         for counts, weight in ((removed, _REMOVED_VOTES), (around, _AROUND_VOTES)):
             total = sum(counts.values())
@@ -81,12 +85,12 @@ class Szz:
 
     def _writer(self, origin: int, reported: int) -> int | None:
         """Go back through the clauses that this one replaced, while its writer can't be the culprit."""
-        origins, past = self._history.table("origins"), self._past
+        origins, past = self._history.origins, self._past
         while True:
-            commit, earlier = origins.item(origin)
+            commit, earlier = origins.commit.item(origin), origins.earlier.item(origin)
             too_late = 0 < reported < past.moment.times[commit]
             if earlier == NONE:
-                return None if too_late or self._history.commits["boundary"][commit] else commit
+                return None if too_late or self._history.commits.boundary[commit] else commit
             if not (too_late or past.ignored[commit] or self._is_sweeping(commit)):
                 return commit
             origin = earlier
@@ -98,7 +102,7 @@ class Szz:
         versions, moment, changes = self._history.versions, self._past.moment, self._changes
         touched = self.mended(commit) if level == "method" else slice(*self._first_version[commit : commit + 2])
         is_touched = np.zeros(len(versions), bool)
-        is_touched[versions[level][touched]] = True
+        is_touched[getattr(versions, level)[touched]] = True
         commits = changes["commit"][is_touched[changes[level]]]
         commits = commits[(commits < commit) & (moment.times[commits] <= (reported or moment.time))]
         for change in sorted(set(commits.tolist()), key=self._age, reverse=True):
@@ -112,23 +116,23 @@ class Szz:
     def _is_sweeping(self, commit: int) -> bool:
         return commit in self._sweeping
 
-    def _blames(self, commit: int) -> Table:
-        return self._history.table("blames")[self._first_blame[commit] : self._first_blame[commit + 1]]
+    def _blames(self, commit: int) -> Blames:
+        return self._history.blames.between(self._first_blame[commit], self._first_blame[commit + 1])
 
     @cached_property
     def _sweeping(self) -> set[int]:
-        return set(np.flatnonzero(self._history.commits["production_files"] > _SWEEPING_FILES).tolist())
+        return set(np.flatnonzero(self._history.commits.production_files > _SWEEPING_FILES).tolist())
 
     @cached_property
-    def _changes(self) -> dict[str, Table]:
+    def _changes(self) -> dict[str, UntypedArray]:
         versions, rows = self._history.versions, self._past.changes
-        return {column: versions[column][rows].astype(np.intp) for column in ("commit", "method", "file")}
+        return {column: getattr(versions, column)[rows].astype(np.intp) for column in ("commit", "method", "file")}
 
     @cached_property
-    def _first_version(self) -> Table:
+    def _first_version(self) -> UntypedArray:
         """A commit's rows lie together, in the order of the commits."""
-        return np.searchsorted(self._history.versions["commit"], np.arange(len(self._history.ids) + 1))
+        return np.searchsorted(self._history.versions.commit, np.arange(len(self._history.ids) + 1))
 
     @cached_property
-    def _first_blame(self) -> Table:
-        return np.searchsorted(self._history.table("blames")["version"], self._first_version)
+    def _first_blame(self) -> UntypedArray:
+        return np.searchsorted(self._history.blames.version, self._first_version)

@@ -1,5 +1,6 @@
 """The names of a method's own measures, and the keys that join calls. Using them loads no parser."""
 
+from typing import Generic, NamedTuple, TypeVar
 from zlib import crc32
 
 # Counted as text, in the code without its comments and white space.
@@ -14,25 +15,41 @@ CONTENT = {
     "locks": b"synchronized",
     "deprecations": b"@Deprecated",
 }
-MEASURES = (
-    "statements",
-    "local_variables",
-    "parameters",
-    "lines",
-    "comment_lines",
-    "complexity",
-    "paths",
-    "nesting",
-    "catches",
-    "logic",
-    "call_sites",
-    "literals",
-    "characters",
-    "visibility",
-    "is_constructor",
-    "doubts",
-    *CONTENT,
-)
+
+_Count = TypeVar("_Count")
+
+
+class Measures(NamedTuple, Generic[_Count]):
+    """What is counted in a method's code: numbers for one method, or columns for many."""
+
+    statements: _Count
+    local_variables: _Count
+    parameters: _Count
+    lines: _Count
+    comment_lines: _Count
+    complexity: _Count
+    paths: _Count
+    nesting: _Count
+    catches: _Count
+    logic: _Count
+    call_sites: _Count
+    literals: _Count
+    characters: _Count
+    visibility: _Count
+    is_constructor: _Count
+    todo_comments: _Count
+    null_tests: _Count
+    null_returns: _Count
+    returns: _Count
+    throws: _Count
+    minuses: _Count
+    negations: _Count
+    assignments: _Count
+    locks: _Count
+    deprecations: _Count
+
+
+NO_MEASURES: Measures[int] = Measures._make([0] * len(Measures._fields))
 MAX_MEASURE = 2**31 - 1  # The count of paths grows exponentially.
 
 

@@ -7,20 +7,18 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from gitfault.languages import clauses
-from gitfault.languages.measures import MEASURES
+from gitfault.languages.measures import NO_MEASURES, Measures
 from gitfault.languages.production import is_marked_generated
 
 Key = tuple[str, str]  # a method's owner and signature
-REST: Key = ("", "")  # fields, initialisers and declarations: all code outside the methods
-
-_NO_MEASURES = (0,) * len(MEASURES)
+OUTSIDE_METHODS: Key = ("", "")  # fields, initialisers and declarations: all code outside the methods
 
 
 class UnreadableError(Exception):
     """The bytes are not source code as git stores it."""
 
 
-class Method(NamedTuple):
+class ParsedMethod(NamedTuple):
     """An outermost method or constructor with a body, or under an empty signature all the rest of a file."""
 
     owner: str  # the qualified class
@@ -28,12 +26,16 @@ class Method(NamedTuple):
     digest: int  # of the code, without comments and layout
     clauses: bytes
     fingerprints: bytes
-    measures: tuple[int, ...]  # as in MEASURES
+    measures: Measures[int]
     callees: bytes  # a `call_key` of four bytes for each distinct call
+
+    @property
+    def key(self) -> Key:
+        return self.owner, self.signature
 
 
 class Placed(NamedTuple):
-    method: Method
+    method: ParsedMethod
     first_line: int  # counted from the line on which its piece starts
     last_line: int
 
@@ -54,7 +56,7 @@ _TEXT, _METHODS, _REST = map(itemgetter, (0, 2, 3))
 @dataclass(frozen=True, slots=True)
 class Outline:
     pieces: list[Piece]
-    methods: dict[Key, Method]  # with REST
+    methods: dict[Key, ParsedMethod]  # with OUTSIDE_METHODS
     texts: dict[Key, bytes]  # each method as written, with the comments above it
     generated: bool
     size: int  # in bytes
@@ -73,23 +75,25 @@ def digest_of(code: bytes) -> int:
 
 
 def assemble(pieces: list[Piece], earlier: Outline | None, size: int) -> Outline:
-    methods: dict[Key, Method] = {}
+    methods: dict[Key, ParsedMethod] = {}
     texts: dict[Key, bytes] = {}
     twins: dict[Key, int] = {}
     for text, _, placed_methods, _ in filter(_METHODS, pieces):
         for method, _, _ in placed_methods:
-            key = method[:2]
+            key = method.key
             if key in methods:  # Two anonymous classes in one field, or a file that does not compile.
                 twins[key] = twins.get(key, 1) + 1
                 method = method._replace(signature=f"{method.signature}#{twins[key]}")
-                key = method[:2]
+                key = method.key
             methods[key] = method
             texts[key] = text
     rest = b"\n".join(filter(None, map(_REST, pieces)))
-    if earlier and earlier.methods[REST].clauses == rest:
-        methods[REST] = earlier.methods[REST]
+    if earlier and earlier.methods[OUTSIDE_METHODS].clauses == rest:
+        methods[OUTSIDE_METHODS] = earlier.methods[OUTSIDE_METHODS]
     else:
         digest = digest_of(rest.replace(b" ", b""))
-        methods[REST] = Method(*REST, digest, rest, clauses.fingerprints(rest), _NO_MEASURES, b"")
+        methods[OUTSIDE_METHODS] = ParsedMethod(
+            *OUTSIDE_METHODS, digest, rest, clauses.fingerprints(rest), NO_MEASURES, b""
+        )
     header = next((index for index, piece in enumerate(pieces) if piece.rest or piece.methods), len(pieces))
     return Outline(pieces, methods, texts, is_marked_generated(b"".join(map(_TEXT, pieces[: header + 1]))), size)

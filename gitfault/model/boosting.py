@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from gitfault.errors import InputError
-from gitfault.history.tables import Floats, Table
+from gitfault.history.columns import Floats, UntypedArray
 from gitfault.model.trees import LEAVES, NODES, SPLITS, Trees
 
 _POISSON = {
@@ -27,7 +27,7 @@ _POISSON = {
 }
 
 
-def boost(table: Table, faults: Floats, weights: Floats, start: Floats, options: Mapping[str, Any]) -> Trees:
+def boost(table: UntypedArray, faults: Floats, weights: Floats, start: Floats, options: Mapping[str, Any]) -> Trees:
     """`start` is the log of the faults that each row is expected to have before the trees."""
     lightgbm = _lightgbm()
     rows = lightgbm.Dataset(table, faults, weight=weights, init_score=start)

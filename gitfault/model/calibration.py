@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from gitfault.history.tables import Floats, Table
+from gitfault.history.columns import Floats, UntypedArray
 from gitfault.model.examples import Examples, exposure
 
 # A year is a noisy witness. With this many fixes it counts as much as all the other projects.
@@ -20,11 +20,13 @@ class Calibration:
     pace: tuple[float, float]  # log faults next year = a + b `log_pace`
     odds: tuple[float, ...]  # a logistic model on `odds_inputs`
 
-    def expected(self, log_density: Floats, statements: Table, fix_pace: float, weights: Floats | float = 1) -> Floats:
+    def expected(
+        self, log_density: Floats, statements: UntypedArray, fix_pace: float, weights: Floats | float = 1
+    ) -> Floats:
         shares = shares_of(log_density * self.sharpness, statements, weights)
         return shares * np.exp(self.pace[0] + self.pace[1] * log_pace(fix_pace, statements, weights))
 
-    def probability(self, expected: Floats, statements: Table) -> Floats:
+    def probability(self, expected: Floats, statements: UntypedArray) -> Floats:
         return 1 / (1 + np.exp(-(odds_inputs(expected, statements) * self.odds).sum(axis=1)))
 
     def adapted(self, unseen: Examples, log_density: Floats) -> "Calibration":
@@ -41,17 +43,17 @@ class Calibration:
         return replace(sharpened, odds=(self.odds[0] + say * shift / 2, *self.odds[1:]))
 
 
-def log_pace(fix_pace: float, statements: Table, weights: Floats | float) -> float:
+def log_pace(fix_pace: float, statements: UntypedArray, weights: Floats | float) -> float:
     """Code that has had no fix yet will get some, and more of it will get more."""
     return float(np.log(fix_pace + (statements * weights).sum() / _STATEMENTS_FOR_A_FIX))
 
 
-def shares_of(log_density: Floats, statements: Table, weights: Floats | float) -> Floats:
+def shares_of(log_density: Floats, statements: UntypedArray, weights: Floats | float) -> Floats:
     amounts = exposure(statements) * np.exp(log_density)
     return amounts / (amounts * weights).sum()
 
 
-def odds_inputs(expected: Floats, statements: Table) -> Table:
+def odds_inputs(expected: Floats, statements: UntypedArray) -> UntypedArray:
     """A fix that mends several methods is a fraction of a fault in each, so size matters beyond the expected faults."""
     return np.column_stack([np.ones(len(expected)), np.log(expected), np.log(exposure(statements))])
 

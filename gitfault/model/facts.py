@@ -1,6 +1,6 @@
 """For each topic of the model, one plain fact about a method, with its real values.
 
-Facts are counted from the history and the code, not read from the predictors, whose values mean little to a reader.
+Facts are counted from the history and the code, not read from the features, whose values mean little to a reader.
 """
 
 from collections.abc import Callable
@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gitfault.features.predictors import Predictors
-from gitfault.features.predictors.topics import Topic
-from gitfault.history.columns import distinct
-from gitfault.history.tables import DAY, Change, Floats, Mask, Rows, Table
-from gitfault.labels.faults import Mends
+from gitfault.features.method import MethodFeatures
+from gitfault.features.method.topics import Topic
+from gitfault.history.columns import Floats, Mask, Rows, UntypedArray, distinct
+from gitfault.history.tables import DAY, ChangeKind
+from gitfault.labels.faults import FaultLabels
 from gitfault.labels.fixes import THRESHOLD
 from gitfault.languages.measures import name_of
 
@@ -35,12 +35,12 @@ class _Period(NamedTuple):
 
 
 class Facts:
-    def __init__(self, predictors: Predictors) -> None:
-        self._predictors, self._snapshot, self._activity = predictors, predictors.snapshot, predictors.activity
+    def __init__(self, features: MethodFeatures) -> None:
+        self._features, self._snapshot, self._activity = features, features.snapshot, features.activity
         # Changes as `log` lists them and fixes as `explain` does, so that a reader who looks finds the same number.
-        in_code = self._snapshot.changed("change") & (Change.BODY | Change.DECLARATION) > 0
+        in_code = self._snapshot.changes.change & (ChangeKind.BODY | ChangeKind.DECLARATION) > 0
         self._is_edit: Mask = in_code & ~self._snapshot.is_birth
-        mending = np.isin(self._snapshot.change_rows, Mends(self._snapshot.past).versions, kind="table")
+        mending = np.isin(self._snapshot.change_rows, FaultLabels(self._snapshot.past).versions, kind="table")
         self._is_fix: Mask = mending & (self._activity.likelihood >= THRESHOLD)
         self._year, self._two_years = self._whole_months(365), self._whole_months(730)
         # Each topic's fact, and what to say in its place where the topic's other measures outweigh it
@@ -107,28 +107,28 @@ class Facts:
         return Fact(f"{told} in its package {self._year.name}", changes > 2, 0.3 * (changes > 2), shared=True)
 
     def _branching(self, row: int) -> Fact:
-        branches, nesting = self._snapshot.own["complexity"][row] - 1, self._snapshot.own["nesting"][row]
+        branches, nesting = self._snapshot.own.complexity[row] - 1, self._snapshot.own.nesting[row]
         depth = f", nested {nesting} deep" if nesting > 1 else ""
         return Fact(_counted(branches, "branch", "branches") + depth, branches > 1, 1.5 * (branches > 1))
 
     def _content(self, row: int) -> Fact:
-        calls, statements = self._snapshot.own["call_sites"][row], self._snapshot.statements[row]
-        deprecated = "deprecated, with " if self._snapshot.own["deprecations"][row] else ""
+        calls, statements = self._snapshot.own.call_sites[row], self._snapshot.statements[row]
+        deprecated = "deprecated, with " if self._snapshot.own.deprecations[row] else ""
         text = f"{deprecated}{_counted(calls, 'call')} in {_counted(statements, 'statement')}"
         return Fact(text, calls > statements and not deprecated, calls > max(1.5 * statements, 4))
 
     def _comments(self, row: int) -> Fact:
-        lines, doubts = self._snapshot.own["comment_lines"][row], self._snapshot.own["doubts"][row]
-        if doubts:
-            return Fact(f"{_counted(doubts, 'comment')} with a TODO or a workaround", True, 2)
+        lines, todo_comments = self._snapshot.own.comment_lines[row], self._snapshot.own.todo_comments[row]
+        if todo_comments:
+            return Fact(f"{_counted(todo_comments, 'comment')} with a TODO or a workaround", True, 2)
         return Fact(f"{_counted(lines, 'line')} of comments" if lines else "no comments", lines > 0)
 
     def _uniqueness(self, row: int) -> Fact:
-        others = self._predictors.columns["lookalikes"][row] - 1
+        others = self._features.columns["lookalikes"][row] - 1
         return Fact(f"{_counted(others, 'other method')} of the same shape and calls", others == 0)
 
     def _resemblance(self, row: int) -> Fact | None:
-        lift = np.exp(self._predictors.columns["fixes_of_same_calls"][row])
+        lift = np.exp(self._features.columns["fixes_of_same_calls"][row])
         if 0.85 < lift < 1.15 or not self._is_fix.any():
             return None
         text = f"code with the same calls is fixed {lift:.1f} times as often as the rest"
@@ -136,7 +136,7 @@ class Facts:
 
     def _neighbours(self, row: int) -> Fact | None:
         """Calls have no types, so a callee is named only if it is in the same package and has no namesake."""
-        snapshot, calls = self._snapshot, self._predictors.calls
+        snapshot, calls = self._snapshot, self._features.calls
         package, days = snapshot.package_of_file[snapshot.file_of_method], self._fixes[1]
         called = calls.called[slice(*np.searchsorted(calls.caller, [row, row + 1]))]
         callees = self._lately_fixed[np.isin(calls.own[self._lately_fixed], called)]
@@ -159,25 +159,25 @@ class Facts:
     def _ages(self) -> tuple[Floats, Floats]:
         """The days since each method, and since its average line, was written."""
         snapshot = self._snapshot
-        at_last_change = snapshot.past.history.table("ages")["mean_days"][snapshot.rows]
+        at_last_change = snapshot.past.history.measures.mean_age_days[snapshot.rows]
         born = snapshot.most_by_method(self._activity.days, default=np.inf)
-        return born, at_last_change + snapshot.days[snapshot.versions["commit"]]
+        return born, at_last_change + snapshot.days[snapshot.versions.commit]
 
     @cached_property
-    def _file_commits(self) -> tuple[Table, Table]:
+    def _file_commits(self) -> tuple[UntypedArray, UntypedArray]:
         return self._fixes_and_changes(np.arange(len(self._snapshot.first_of_file)), self._two_years)
 
     @cached_property
-    def _package_commits(self) -> tuple[Table, Table]:
+    def _package_commits(self) -> tuple[UntypedArray, UntypedArray]:
         return self._fixes_and_changes(self._snapshot.package_of_file, self._year)
 
     @cached_property
     def _lately_fixed(self) -> Rows:
-        calls = self._predictors.calls
+        calls = self._features.calls
         return np.flatnonzero((self._fixes[1] <= self._two_years.days) & (calls.namesakes[calls.own] == 1))
 
-    def _fixes_and_changes(self, group_of_file: Rows, of_fixes: _Period) -> tuple[Table, Table]:
-        def commits(counted: Mask) -> Table:
+    def _fixes_and_changes(self, group_of_file: Rows, of_fixes: _Period) -> tuple[UntypedArray, UntypedArray]:
+        def commits(counted: Mask) -> UntypedArray:
             counted = counted & (self._snapshot.file_of_change < len(group_of_file))
             groups = group_of_file[self._snapshot.file_of_change[counted]]
             pairs = distinct(groups << 32 | self._activity.commits[counted])

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gitfault.history.inventory import COLUMNS, Inventory
-from gitfault.history.tables import Floats, Rows
+from gitfault.history.columns import Floats, Rows
+from gitfault.history.inventory import Inventory, MethodTable
 from gitfault.storage.cache import Entry
 
 
@@ -44,7 +44,7 @@ class Forecast:
 
     def pack(self) -> Entry:
         values = [self.commit, self.inventory.strings, self.warning_score, asdict(self.basis)]
-        columns = (self.inventory.table, self.rows.astype("<i8"), self.expected, self.probability, self.score)
+        columns = (self.inventory.table.records, self.rows.astype("<i8"), self.expected, self.probability, self.score)
         return Entry([*values, self.skipped, self.unranked_languages], [column.tobytes() for column in columns])
 
     @classmethod
@@ -54,7 +54,7 @@ class Forecast:
         expected, probability, score = (np.frombuffer(column) for column in numbers)
         return cls(
             commit,
-            Inventory(np.frombuffer(table, COLUMNS), strings),
+            Inventory(MethodTable.from_bytes(table), strings),
             np.frombuffer(rows, "<i8"),
             expected,
             probability,

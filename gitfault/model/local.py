@@ -8,11 +8,12 @@ from dataclasses import asdict, dataclass
 
 import numpy as np
 
-from gitfault.features.predictors import Predictors
+from gitfault.features.method import MethodFeatures
 from gitfault.features.snapshot import Snapshot
+from gitfault.history.columns import Floats, UntypedArray
 from gitfault.history.moment import Moment
-from gitfault.history.tables import DAY, NONE, Floats, Table
-from gitfault.labels.faults import HORIZON, Mends
+from gitfault.history.tables import DAY, NONE
+from gitfault.labels.faults import HORIZON, FaultLabels
 from gitfault.labels.past import LabelledPast
 from gitfault.model.boosting import boost
 from gitfault.model.calibration import Calibration
@@ -44,10 +45,10 @@ class Model:
     calibration: Calibration
     basis: Basis
 
-    def predict(self, table: Table) -> Floats:
+    def predict(self, table: UntypedArray) -> Floats:
         return self.prior.predict(table) + self.trees.predict(table)
 
-    def contributions(self, table: Table) -> Floats:
+    def contributions(self, table: UntypedArray) -> Floats:
         return self.prior.contributions(table) + self.trees.contributions(table)
 
     def pack(self) -> Entry:
@@ -74,32 +75,32 @@ def lesson_positions(as_of: Moment, snapshots: Sequence[int]) -> list[int]:
 
 def train(past: LabelledPast, as_of: Moment, positions: Sequence[int], prior: Prior, progress: Progress) -> Model:
     """Learn from the snapshots at `positions`, with the fixes that were known at `as_of`."""
-    mends = Mends(past)
+    fault_labels = FaultLabels(past)
     moments = [as_of.back_at(position) for position in positions]
     unseen = next((moment for moment in reversed(moments) if as_of.time - moment.time >= HORIZON), None)
-    lessons: list[Examples] = []
+    targets: list[Examples] = []
     lessons_before_unseen: list[Examples] = []
     year: Examples | None = None
     for done, moment in enumerate(moments):
         progress("Learning from past fixes", done, len(moments))
         snapshot = Snapshot(past, moment)
-        outcome = mends.outcome(moment, snapshot.rows, as_of=as_of)
+        outcome = fault_labels.outcome(moment, snapshot.rows, as_of=as_of)
         if outcome.fixes:
-            predictors = Predictors(snapshot)
-            lessons.append(Examples.sample(predictors, outcome))
-            year = lessons[-1] if moment is unseen else year
+            features = MethodFeatures(snapshot)
+            targets.append(Examples.sample(features, outcome))
+            year = targets[-1] if moment is unseen else year
             if unseen and moment.position < unseen.position:
-                then = mends.outcome(moment, snapshot.rows, as_of=unseen)
-                lessons_before_unseen += [Examples.sample(predictors, then)] if then.fixes else []
+                then = fault_labels.outcome(moment, snapshot.rows, as_of=unseen)
+                lessons_before_unseen += [Examples.sample(features, then)] if then.fixes else []
     progress("Learning from past fixes", len(moments), len(moments))
 
     calibration, held_out_fixes = prior.calibration, 0
     if year:
         density = prior.predict(year.table) + correct(prior, lessons_before_unseen).predict(year.table)
         calibration, held_out_fixes = calibration.adapted(year, density), year.fixes
-    trees = correct(prior, lessons)
-    fixes = mends.fixes_between(moments[0], as_of) if trees else 0
-    basis = Basis(as_of.commit_id, len(lessons) if trees else 0, fixes, held_out_fixes, prior_saw(as_of, prior))
+    trees = correct(prior, targets)
+    fixes = fault_labels.fixes_between(moments[0], as_of) if trees else 0
+    basis = Basis(as_of.commit_id, len(targets) if trees else 0, fixes, held_out_fixes, prior_saw(as_of, prior))
     return Model(prior, trees, calibration, basis)
 
 
@@ -115,5 +116,5 @@ def correct(prior: Prior, examples: Sequence[Examples]) -> Trees:
 
 
 def prior_saw(moment: Moment, prior: Prior) -> bool:
-    roots = np.flatnonzero(moment.known & (moment.history.commits["parent"] == NONE))
+    roots = np.flatnonzero(moment.known & (moment.history.commits.parent == NONE))
     return any(moment.history.ids[root] in prior.root_commits for root in roots)

@@ -7,8 +7,8 @@ from math import log
 
 import numpy as np
 
-from gitfault.features.predictors import Predictors
-from gitfault.history.tables import Floats, Rows, Table
+from gitfault.features.method import MethodFeatures
+from gitfault.history.columns import Floats, Rows, UntypedArray
 from gitfault.model.facts import Facts
 
 _MOST_REASONS = 3
@@ -37,10 +37,10 @@ def reasons(factors: list[Factor]) -> list[str]:
 
 
 class Explainer:
-    def __init__(self, predictors: Predictors, contributions: Callable[[Table], Floats]) -> None:
-        self._predictors, self._contributions = predictors, contributions
-        self._topics = [*dict.fromkeys(predictors.topics)]
-        self._facts = Facts(predictors)
+    def __init__(self, features: MethodFeatures, contributions: Callable[[UntypedArray], Floats]) -> None:
+        self._features, self._contributions = features, contributions
+        self._topics = [*dict.fromkeys(features.topics)]
+        self._facts = Facts(features)
 
     def factors(self, rows: Rows) -> list[list[Factor]]:
         """For each method, all topics from the one that raises it most to the one that lowers it most."""
@@ -55,11 +55,11 @@ class Explainer:
         return sorted(factors, key=lambda factor: -factor.times)
 
     def _by_topic(self, rows: Rows) -> Floats:
-        contributions, topics = self._contributions(self._predictors.matrix(rows)), np.array(self._predictors.topics)
+        contributions, topics = self._contributions(self._features.matrix(rows)), np.array(self._features.topics)
         return np.column_stack([contributions[:, topics == topic].sum(axis=1) for topic in self._topics])
 
     @cached_property
     def _average(self) -> Floats:
         """Contributions are against the projects that the prior saw. An even sample of statements brings them home."""
-        ends = np.cumsum(self._predictors.snapshot.statements)
+        ends = np.cumsum(self._features.snapshot.statements)
         return self._by_topic(np.searchsorted(ends, np.linspace(1, ends[-1], 64))).mean(axis=0)

@@ -2,21 +2,20 @@
 
 import numpy as np
 
-from gitfault.features.predictors import Predictors
-from gitfault.history.columns import exact
-from gitfault.history.tables import Floats
+from gitfault.features.method import MethodFeatures
+from gitfault.history.columns import Floats, exact
 
 _SHARE_THAT_WARNS = 0.1  # of the commits that change methods
 _RECENT_COMMITS = 300
 _FEWEST_COMMITS = 30  # A smaller sample is mostly the very commits that made the top of the list risky.
 
 
-def warning_score(predictors: Predictors, scores: Floats) -> float:
+def warning_score(features: MethodFeatures, scores: Floats) -> float:
     """Return a bar for the summed scores of the methods that a push touches. Recent commits stand for those to come.
 
     The sum tells the pushes that go on to induce faults from the others far better than the highest score does.
     """
-    snapshot, activity = predictors.snapshot, predictors.activity
+    snapshot, activity = features.snapshot, features.activity
     commits, of_change = np.unique(activity.commits[activity.writes], return_inverse=True)
     if len(commits) < _FEWEST_COMMITS:
         return 0.0

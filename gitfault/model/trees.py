@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from gitfault.history.tables import Floats, Table
+from gitfault.history.columns import Floats, UntypedArray
 
 LEAVES = 8
 SPLITS = LEAVES - 1  # The answers to all of a tree's questions fit in one byte.
@@ -18,10 +18,10 @@ NODES = SPLITS + LEAVES  # The splits come first.
 class Trees:
     """A row for each tree. Their leaves add up."""
 
-    columns: Table  # that each split asks about
-    limits: Table
-    children: Table  # of each node: at most the limit, and above it. A leaf is its own child.
-    values: Table  # of each node: the mean of the leaves below it
+    columns: UntypedArray  # that each split asks about
+    limits: UntypedArray
+    children: UntypedArray  # of each node: at most the limit, and above it. A leaf is its own child.
+    values: UntypedArray  # of each node: the mean of the leaves below it
 
     @classmethod
     def from_lists(cls, lists: Mapping[str, Any]) -> "Trees":
@@ -38,14 +38,14 @@ class Trees:
     def __len__(self) -> int:
         return len(self.values)
 
-    def predict(self, table: Table) -> Floats:
+    def predict(self, table: UntypedArray) -> Floats:
         *_, leaves = self._walk(np.tile(np.arange(2**SPLITS), (len(self), 1)))
         total = np.zeros(len(table))
         for values, answers in zip(np.take_along_axis(self.values, leaves, 1), self._answers(table), strict=True):
             total += values.take(answers)
         return total
 
-    def contributions(self, table: Table) -> Floats:
+    def contributions(self, table: UntypedArray) -> Floats:
         """Credit each step down a tree to the column that decided it."""
         totals = np.zeros(table.size)
         first_of_row = np.arange(len(table)) * table.shape[1]
@@ -55,7 +55,7 @@ class Trees:
             totals += np.bincount((first_of_row + columns).ravel(), steps.ravel(), table.size)
         return totals.reshape(table.shape)
 
-    def _answers(self, table: Table) -> Table:
+    def _answers(self, table: UntypedArray) -> UntypedArray:
         """For each tree and row, a bit for each split."""
         by_column = np.ascontiguousarray(table.T)
         answers = np.zeros((len(self), len(table)), np.uint8)
@@ -65,7 +65,7 @@ class Trees:
                 bits += (by_column[column] > limit).view(np.uint8)
         return answers
 
-    def _walk(self, answers: Table) -> Iterator[Table]:
+    def _walk(self, answers: UntypedArray) -> Iterator[UntypedArray]:
         nodes, trees = np.zeros(answers.shape, np.intp), np.arange(len(self))[:, None]
         yield nodes
         while (nodes < SPLITS).any():

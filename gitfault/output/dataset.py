@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from gitfault.history.tables import Table
+from gitfault.history.columns import UntypedArray
 from gitfault.output.records import spreadsheet_text
 from gitfault.output.text import printable
 from gitfault.research.dataset import LABELS, Dataset
@@ -27,7 +27,7 @@ def write_parquet(dataset: Dataset, file: Path) -> None:
 
     shown = cache(printable)  # Parquet takes only UTF-8, which a path need not be.
 
-    def converted(name: str, column: Table) -> object:
+    def converted(name: str, column: UntypedArray) -> object:
         if name in LABELS:
             return arrow.array(column, arrow.bool_())
         return arrow.array(list(map(shown, column)), arrow.string()) if column.dtype == object else arrow.array(column)
@@ -44,7 +44,7 @@ def _cell(value: str | bool | None) -> str:
     return f'"{text}"' if "," in text or '"' in text else text
 
 
-def _numbers(column: Table) -> list[str]:
+def _numbers(column: UntypedArray) -> list[str]:
     distinct = np.unique(column + 0)  # Adding zero turns -0.0 into 0.0.
     texts = np.array([f"{number:.15g}" for number in distinct.tolist()], object)
     return texts[np.searchsorted(distinct, column)].tolist()

@@ -9,8 +9,9 @@ import numpy as np
 
 from gitfault.features.calls import Calls
 from gitfault.features.snapshot import Snapshot
+from gitfault.history.columns import Ints, UntypedArray
 from gitfault.history.inventory import Inventory
-from gitfault.history.tables import DAY, Rows, Table, method_id
+from gitfault.history.tables import DAY, method_id
 from gitfault.labels.faults import HORIZON
 from gitfault.labels.past import LabelledPast
 from gitfault.research.metrics.ogino import process_metrics, product_metrics
@@ -18,7 +19,7 @@ from gitfault.research.metrics.release_labels import CommitsByUnit, ReleaseLabel
 from gitfault.research.releases import Milestone, date_of
 
 Level = Literal["method", "class"]
-Part = dict[str, Table]  # One release. Text and labels are arrays of objects, and an open label is None.
+Part = dict[str, UntypedArray]  # One release. Text and labels are arrays of objects, and an open label is None.
 
 LABELS = ("isBuggy", "hasBeenFixed", "fixedInNextRelease")
 _METHOD_TEXTS = ("path", "class", "name", "signature")
@@ -61,12 +62,12 @@ def method_parts(past: LabelledPast, releases: Sequence[Milestone]) -> Iterator[
         for version, method in zip(snapshot.rows[new].tolist(), inventory.methods(new), strict=True):
             names[:, version] = method.path, method.class_name, method.name, method.signature
         places = {
-            "id": _texts(list(map(spelled_id, inventory.table["id"].tolist()))),
+            "id": _texts(list(map(spelled_id, inventory.table.id.tolist()))),
             **dict(zip(_METHOD_TEXTS, names[:, snapshot.rows], strict=True)),
-            **{name: inventory.table[name].astype(np.int64) for name in _SIZES},
+            **{name: getattr(inventory.table, name).astype(np.int64) for name in _SIZES},
         }
         metrics = paper_metrics(snapshot, releases, number)
-        yield _labelled(past, releases, number, labels, snapshot.versions["method"], places) | metrics
+        yield _labelled(past, releases, number, labels, snapshot.versions.method, places) | metrics
 
 
 def class_parts(past: LabelledPast, releases: Sequence[Milestone], test_failures: Mapping[str, int]) -> Iterator[Part]:
@@ -76,7 +77,7 @@ def class_parts(past: LabelledPast, releases: Sequence[Milestone], test_failures
     labels = ReleaseLabels(past, positions, "file", as_of=past.moment)
     for number, (classes, x) in enumerate(class_tables(past, positions, range(len(releases)), test_failures)):
         places = {
-            "id": _texts(list(map(method_id, past.history.versions["id"][classes.files].tolist()))),
+            "id": _texts(list(map(method_id, past.history.versions.id[classes.files].tolist()))),
             "path": _texts(classes.paths),
             "class": _texts(classes.names),
             "start_line": np.ones(len(x), np.int64),
@@ -87,7 +88,7 @@ def class_parts(past: LabelledPast, releases: Sequence[Milestone], test_failures
 
 
 def _labelled(
-    past: LabelledPast, releases: Sequence[Milestone], number: int, labels: ReleaseLabels, units: Rows, places: Part
+    past: LabelledPast, releases: Sequence[Milestone], number: int, labels: ReleaseLabels, units: Ints, places: Part
 ) -> Part:
     moment, observed = past.moment.back_at(releases[number].position), days_observed(past, releases[number])
     fixing, inducing = labels.buggy_at(number)
@@ -95,10 +96,10 @@ def _labelled(
     has_successor = number + 1 < len(releases)
     following = labels.fixed_in(number + 1) if has_successor else {}
 
-    def label(commits: CommitsByUnit, *, closed: bool) -> Table:
+    def label(commits: CommitsByUnit, *, closed: bool) -> UntypedArray:
         return np.array([False if closed else None, True], object)[flags(units, commits).astype(np.intp)]
 
-    def listed(commits: CommitsByUnit) -> Table:
+    def listed(commits: CommitsByUnit) -> UntypedArray:
         texts = {unit: " ".join(sorted(past.history.ids[commit] for commit in own)) for unit, own in commits.items()}
         return _texts([texts.get(unit, "") for unit in units.tolist()])
 
@@ -118,5 +119,5 @@ def _labelled(
     }
 
 
-def _texts(texts: list[str]) -> Table:
+def _texts(texts: list[str]) -> UntypedArray:
     return np.array(texts, object)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gitfault.history.tables import Floats, Table
+from gitfault.history.columns import Floats, UntypedArray
 from gitfault.model.examples import Examples, exposure
 from gitfault.model.local import correct
 from gitfault.model.prior import shipped_prior
@@ -13,33 +13,31 @@ from gitfault.model.prior import shipped_prior
 
 @dataclass(frozen=True, slots=True)
 class Methods:
-    predictors: Table
-    statements: Table  # those that can be at fault
+    features: UntypedArray
+    statements: UntypedArray  # those that can be at fault
     faults: Floats
-    time: Table  # of each row's release
+    time: UntypedArray  # of each row's release
 
-    def take(self, rows: Table) -> "Methods":
-        return Methods(self.predictors[rows], self.statements[rows], self.faults[rows], self.time[rows])
+    def take(self, rows: UntypedArray) -> "Methods":
+        return Methods(self.features[rows], self.statements[rows], self.faults[rows], self.time[rows])
 
 
 def fit_own_model(train: Methods) -> Callable[[Methods], Floats]:
     """Return a function that gives the expected faults of methods, up to a constant factor."""
-    prior, lessons = shipped_prior(), []
+    prior, targets = shipped_prior(), []
     for time in np.unique(train.time[train.faults > 0]).tolist():
         rows = train.take(train.time == time)
-        lessons.append(
+        targets.append(
             Examples(
-                table=rows.predictors,
+                table=rows.features,
                 statements=rows.statements,
                 weights=np.ones(len(rows.faults)),
                 faults=rows.faults,
-                lessons=rows.faults,
+                targets=rows.faults,
                 fixes=round(rows.faults.sum()),
                 fix_pace=0,  # Only the calibration reads it.
                 time=time,
             )
         )
-    trees = correct(prior, lessons)
-    return lambda rows: (
-        exposure(rows.statements) * np.exp(prior.predict(rows.predictors) + trees.predict(rows.predictors))
-    )
+    trees = correct(prior, targets)
+    return lambda rows: exposure(rows.statements) * np.exp(prior.predict(rows.features) + trees.predict(rows.features))

@@ -25,13 +25,13 @@ class Budget:
 
 
 @dataclass(frozen=True, slots=True)
-class Allowance:
+class BudgetSpec:
     """A budget as it is typed, before the total is known."""
 
     amount: Fraction | int  # a share or a count
 
     @classmethod
-    def parse(cls, typed: str | int) -> "Allowance":
+    def parse(cls, typed: str | int) -> "BudgetSpec":
         text = str(typed).strip()
         if (share := _SHARE.fullmatch(text)) and 0 < Fraction(share[1]) <= 100:
             return cls(Fraction(share[1]) / 100)
@@ -40,7 +40,7 @@ class Allowance:
         raise UsageError(f"{text!r} is not a budget", hint=_HINT)
 
     @classmethod
-    def from_setting(cls, value: str) -> "Allowance":
+    def from_setting(cls, value: str) -> "BudgetSpec":
         try:
             return cls.parse(value)
         except UsageError as error:
@@ -52,4 +52,4 @@ class Allowance:
         return Budget(int(self.amount * total_statements), total_statements, float(self.amount))
 
 
-EVERYTHING = Allowance(Fraction(1))
+EVERYTHING = BudgetSpec(Fraction(1))

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from gitfault.history.columns import among
+from gitfault.history.columns import Mask, among
 from gitfault.history.method import Method
 from gitfault.history.moment import Moment
 from gitfault.history.past import Past
-from gitfault.history.tables import Mask, Table
+from gitfault.history.tables import Versions
 from gitfault.review.results import Diff, RankedMethod
 
 
@@ -22,11 +22,11 @@ def differing(past: Past, bases: Iterable[Moment]) -> Mask:
     differs = np.ones(len(versions), bool)
     for base in bases:
         before = base.history.versions.take(base.live_versions)
-        differs &= ~among(versions["id"] ^ versions["digest"], before["id"] ^ before["digest"])
+        differs &= ~among(versions.id ^ versions.digest, before.id ^ before.digest)
         # A cherry-picked method has another id on each branch.
-        twins = before[among(before["digest"], versions["digest"][differs])]
+        twins = before.where(among(before.digest, versions.digest[differs]))
         known = set(_spelled(base, twins))
-        differs[differs] = [method not in known for method in _spelled(past.moment, versions[differs])]
+        differs[differs] = [method not in known for method in _spelled(past.moment, versions.where(differs))]
     return differs
 
 
@@ -42,9 +42,9 @@ def with_diff(method: RankedMethod, source: bytes, before: Method | None, source
     return replace(method, line=line, diff=Diff(sum(edit.added for edit in found), sum(edit.removed for edit in found)))
 
 
-def _spelled(moment: Moment, versions: Table) -> Iterable[tuple[str, str, int]]:
+def _spelled(moment: Moment, versions: Versions) -> Iterable[tuple[str, str, int]]:
     texts = moment.history.texts
-    return zip(texts(versions["owner"]), texts(versions["signature"]), versions["digest"].tolist(), strict=True)
+    return zip(texts(versions.owner), texts(versions.signature), versions.digest.tolist(), strict=True)
 
 
 def _text(method: Method, source: bytes) -> bytes:

@@ -7,8 +7,9 @@ from operator import attrgetter
 
 import numpy as np
 
+from gitfault.history.columns import Floats, Rows
 from gitfault.history.method import Method
-from gitfault.history.tables import Floats, Rows, method_id
+from gitfault.history.tables import method_id
 from gitfault.model.forecast import Forecast
 from gitfault.review.results import RankedClass, RankedMethod, Tested
 
@@ -32,14 +33,14 @@ class Listing:
 
     def by_untested_code(self, tested: Mapping[str, Tested]) -> "Listing":
         """A method of which nothing is known comes after those with untested lines, and before those without."""
-        known = [tested.get(method_id(number)) for number in self._column("id").tolist()]
+        known = [tested.get(method_id(number)) for number in self.forecast.inventory.table.id[self.positions].tolist()]
         weights = np.array([1 - found.share if found else 0.0 for found in known])
         order = np.lexsort(([found is not None for found in known], -self.forecast.score[self.positions] * weights))
         return Listing(self.forecast, self.positions[order], weights[order], tested)
 
     @property
     def sizes(self) -> list[int]:
-        return self._column("statements").tolist()
+        return self.forecast.inventory.table.statements[self.positions].tolist()
 
     def expected_faults(self, count: int) -> float:
         return float(self.forecast.expected[self.positions[:count]] @ self.weights[:count])
@@ -68,9 +69,6 @@ class Listing:
         for position, method in zip(self.positions.tolist(), methods, strict=True):
             members.setdefault((method.path, method.class_name), ClassMembers(position, [])).methods.append(method)
         return sorted(members.values(), key=lambda found: -found.score)
-
-    def _column(self, name: str) -> Rows:
-        return self.forecast.inventory.table[name][self.positions]
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gitfault.history.tables import Floats, Table
+from gitfault.history.columns import Floats, UntypedArray
 from gitfault.model.forecast import Forecast
-from gitfault.review.budget import Allowance
+from gitfault.review.budget import BudgetSpec
 from gitfault.settings import Settings
 
-_VERY_TOP = Allowance.parse("0.1%")
+_VERY_TOP = BudgetSpec.parse("0.1%")
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,20 +21,20 @@ class Threshold:
     together: float  # or else, what the scores of all touched methods must add up to
 
 
-def threshold_of(forecast: Forecast, allowance: Allowance) -> Threshold:
-    return threshold_among(forecast.score, forecast.inventory.table["statements"], forecast.warning_score, allowance)
+def threshold_of(forecast: Forecast, budget_spec: BudgetSpec) -> Threshold:
+    return threshold_among(forecast.score, forecast.inventory.table.statements, forecast.warning_score, budget_spec)
 
 
-def threshold_among(scores: Floats, statements: Table, together: float, allowance: Allowance) -> Threshold:
+def threshold_among(scores: Floats, statements: UntypedArray, together: float, budget_spec: BudgetSpec) -> Threshold:
     """The methods within the budget are the risky ones. A team that sets its own budget hears of each of them."""
     order = np.argsort(-scores, kind="stable")
     sizes = statements[order].tolist()
 
-    def last_score(within: Allowance) -> float:
+    def last_score(within: BudgetSpec) -> float:
         return float(scores[order[max(within.of(sum(sizes)).reach(sizes), 1) - 1]])
 
-    risky = last_score(allowance)
-    if allowance != Allowance.parse(Settings().budget):
+    risky = last_score(budget_spec)
+    if budget_spec != BudgetSpec.parse(Settings().budget):
         return Threshold(risky, risky, together)
     # In a young project the budget may end among methods that all score alike.
     above_most = float(min(np.nextafter(np.median(scores), np.inf), scores.max()))

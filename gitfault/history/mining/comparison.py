@@ -6,7 +6,7 @@ from typing import NamedTuple
 from gitfault.git.diff import Edit, edits
 from gitfault.languages import clauses
 from gitfault.languages.clauses import Substitution
-from gitfault.languages.outline import Method
+from gitfault.languages.outline import ParsedMethod
 
 # A shorter clause, like `return null`, turns up anywhere by chance. It counts as moved only beside a longer one.
 _DISTINCTIVE_BYTES = 20
@@ -37,7 +37,7 @@ class Comparison(NamedTuple):
         return cls(edits(before, after))
 
 
-def compare(old: Method | None, new: Method | None) -> Comparison:
+def compare(old: ParsedMethod | None, new: ParsedMethod | None) -> Comparison:
     before = old.clauses.split(b"\n") if old and old.clauses else []
     if not (old and new and before and new.clauses):
         return Comparison(

@@ -7,12 +7,12 @@ from typing import NamedTuple
 from gitfault.git.objects import Absent, BlobReader
 from gitfault.history.mining.comparison import Comparison, compare
 from gitfault.languages import read_outline
-from gitfault.languages.outline import Key, Method, Outline, UnreadableError
+from gitfault.languages.outline import Key, Outline, ParsedMethod, UnreadableError
 
 _REMEMBERED_SOURCE_BYTES = 24_000_000  # An outline takes about five times its source.
 
 
-class Job(NamedTuple):
+class FileJob(NamedTuple):
     path: str
     old: str | None
     new: str | None
@@ -28,10 +28,10 @@ class Job(NamedTuple):
 class FileDiff(NamedTuple):
     skipped: str | None = None  # why the new version can't be read
     generated: bool = False
-    gone: Sequence[Method] = ()
-    came: Sequence[Method] = ()
-    changed: Sequence[tuple[Method, Comparison]] = ()  # under the same key as before
-    retouched: Sequence[Key] = ()  # only comments or layout differ, and no measure
+    gone: Sequence[ParsedMethod] = ()
+    came: Sequence[ParsedMethod] = ()
+    changed: Sequence[tuple[ParsedMethod, Comparison]] = ()  # under the same key as before
+    layout_changed: Sequence[Key] = ()  # only comments or layout differ, and no measure
     lines: Sequence[tuple[Key, int, int]] | None = None
 
 
@@ -42,7 +42,7 @@ class FileDiffer:
         self._latest: dict[str, tuple[str, Outline]] = {}  # by path, the least recently used first
         self._remembered_bytes = 0
 
-    def diff(self, jobs: Sequence[Job]) -> list[FileDiff]:
+    def diff(self, jobs: Sequence[FileJob]) -> list[FileDiff]:
         order = sorted(range(len(jobs)), key=lambda index: jobs[index].file_name)
         groups = [list(group) for _, group in groupby(map(jobs.__getitem__, order), key=lambda job: job.file_name)]
         known = [dict(self._latest[job.path] for job in group if job.path in self._latest) for group in groups]
@@ -60,7 +60,7 @@ class FileDiffer:
         return results
 
     def _diff_namesakes(
-        self, jobs: list[Job], known: dict[str, Outline], sources: Iterator[bytes | Absent]
+        self, jobs: list[FileJob], known: dict[str, Outline], sources: Iterator[bytes | Absent]
     ) -> Iterator[FileDiff]:
         outlines: dict[str | None, Outline | str | None] = {None: None}
         outlines.update(known.items())
@@ -95,7 +95,7 @@ class FileDiffer:
             self._remembered_bytes -= latest[1].size
 
 
-def _last_uses(jobs: list[Job]) -> dict[str, int]:
+def _last_uses(jobs: list[FileJob]) -> dict[str, int]:
     """The blobs in the order of their first use."""
     return {blob: index for index, job in enumerate(jobs) for blob in (job.old, job.new) if blob}
 
@@ -109,13 +109,13 @@ def _outline(path: str, source: bytes | Absent, earlier: Outline | None) -> Outl
         return str(error)
 
 
-def _diff(old: Outline | None, new: Outline | None, job: Job) -> FileDiff:
+def _diff(old: Outline | None, new: Outline | None, job: FileJob) -> FileDiff:
     if not new:
         return FileDiff(gone=list(old.methods.values()) if old else ())
     lines = list(new.lines()) if job.wants_lines else None
     if job.only_lines or not old:
         return FileDiff(None, new.generated, came=() if job.only_lines else list(new.methods.values()), lines=lines)
-    came, changed, retouched = [], [], []
+    came, changed, layout_changed = [], [], []
     for key, method in new.methods.items():
         before = old.methods.get(key)
         if before is None:
@@ -123,7 +123,7 @@ def _diff(old: Outline | None, new: Outline | None, job: Job) -> FileDiff:
         elif before is not method and (before.digest != method.digest or before.measures != method.measures):
             changed.append((method._replace(clauses=b""), compare(before, method)))
         elif old.texts.get(key) != new.texts.get(key):
-            retouched.append(key)
+            layout_changed.append(key)
     some_gone = len(old.methods) + len(came) > len(new.methods)
     gone = [method for key, method in old.methods.items() if key not in new.methods] if some_gone else []
-    return FileDiff(None, new.generated, gone, came, changed, retouched, lines)
+    return FileDiff(None, new.generated, gone, came, changed, layout_changed, lines)

@@ -8,10 +8,9 @@ from itertools import pairwise
 from typing import Protocol, TypeVar
 
 from gitfault.languages.clauses import words_of
-from gitfault.languages.measures import MEASURES, name_of
-from gitfault.languages.outline import Method
+from gitfault.languages.measures import name_of
+from gitfault.languages.outline import ParsedMethod
 
-_IS_CONSTRUCTOR = MEASURES.index("is_constructor")
 _COMMON_TOKEN = 30  # A token that more candidates share tells nothing, and would make the search quadratic.
 _CLOSEST_CANDIDATES = 5
 _SAME_FILE = 0.4
@@ -19,11 +18,11 @@ _TRIVIAL_TOKENS = 30
 
 
 @dataclass(eq=False)
-class Stray:
+class Unmatched:
     """A method without a namesake on the other side of the commit."""
 
     path: str
-    method: Method
+    method: ParsedMethod
     home: str  # the path of its file after the commit
 
     @cached_property
@@ -35,7 +34,7 @@ class Stray:
     def signature(self) -> str:
         """A constructor's name is its class's, and changes with it."""
         signature = self.method.signature
-        return signature[signature.index("(") :] if self.method.measures[_IS_CONSTRUCTOR] else signature
+        return signature[signature.index("(") :] if self.method.measures.is_constructor else signature
 
     @property
     def class_name(self) -> str:
@@ -45,7 +44,7 @@ class Stray:
 @dataclass(eq=False)
 class _File:
     path: str
-    strays: list[Stray]
+    strays: list[Unmatched]
 
     @cached_property
     def tokens(self) -> set[Hashable]:
@@ -63,7 +62,7 @@ class _Comparable(Protocol):
 Item = TypeVar("Item", bound=_Comparable)
 
 # From the surest sign to the weakest: what two methods must share, and how alike they must be besides.
-_RULES: tuple[tuple[Callable[[Stray], Hashable], float], ...] = (
+_RULES: tuple[tuple[Callable[[Unmatched], Hashable], float], ...] = (
     (lambda stray: (stray.home, stray.class_name, stray.signature), 0),
     (lambda stray: (stray.home, stray.signature), 0.3),
     (lambda stray: (stray.class_name, stray.method.digest), 0),
@@ -78,7 +77,7 @@ _RULES: tuple[tuple[Callable[[Stray], Hashable], float], ...] = (
 )
 
 
-def match(gone: list[Stray], came: list[Stray]) -> list[tuple[Stray, Stray]]:
+def match(gone: list[Unmatched], came: list[Unmatched]) -> list[tuple[Unmatched, Unmatched]]:
     """Pair them up. Each stray of a moved file learns its new `home`."""
     if not gone or not came:
         return []
@@ -87,7 +86,7 @@ def match(gone: list[Stray], came: list[Stray]) -> list[tuple[Stray, Stray]]:
     return pairs + _match_by(_RULES, gone, came)
 
 
-def _match_files(gone: list[Stray], came: list[Stray]) -> list[tuple[Stray, Stray]]:
+def _match_files(gone: list[Unmatched], came: list[Unmatched]) -> list[tuple[Unmatched, Unmatched]]:
     rules: tuple[tuple[Callable[[_File], Hashable], float], ...] = (
         (lambda file: (file.path.rpartition("/")[2], *(stray.method.digest for stray in file.strays)), 0),
         (lambda file: file.path.rpartition("/")[2].lower(), _SAME_FILE / 2),
@@ -100,7 +99,7 @@ def _match_files(gone: list[Stray], came: list[Stray]) -> list[tuple[Stray, Stra
     return [(old.strays[-1], new.strays[-1]) for old, new in pairs]
 
 
-def _whole_files(strays: list[Stray]) -> list[_File]:
+def _whole_files(strays: list[Unmatched]) -> list[_File]:
     """A file came or went as a whole if its rest did, which is the last of its methods."""
     files = {stray.path: _File(stray.path, []) for stray in strays if not stray.method.signature}
     for stray in strays if files else ():

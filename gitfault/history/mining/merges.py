@@ -5,7 +5,7 @@ from functools import cached_property
 
 from gitfault.git.objects import TreeFile
 from gitfault.history.mining.comparison import Comparison
-from gitfault.history.mining.origins import Step
+from gitfault.history.mining.origins import MethodChange
 from gitfault.history.mining.trees import FileState, Tree, Version
 from gitfault.languages.outline import Key
 
@@ -15,8 +15,8 @@ class OtherParent:
         self.tree = tree
         self._list_files = list_files
 
-    def version_of(self, step: Step, blob: str | None, first_parent: Tree) -> Version | None:
-        if step.new and (version := self.tree.file(step.path).methods.get(step.new[:2])):
+    def version_of(self, step: MethodChange, blob: str | None, first_parent: Tree) -> Version | None:
+        if step.new and (version := self.tree.file(step.path).methods.get(step.new.key)):
             return version
         if step.old:
             for path in dict.fromkeys((step.path, step.old.path, *step.old.former_paths)):
@@ -24,10 +24,12 @@ class OtherParent:
                 if version := next((found for found in methods.values() if found.method == step.old.method), None):
                     return version
         if step.new and not self.tree.file(step.path).blob:
-            return next(self._under_other_paths(step, step.new[:2], blob, first_parent), None)
+            return next(self._under_other_paths(step, step.new.key, blob, first_parent), None)
         return None
 
-    def _under_other_paths(self, step: Step, key: Key, blob: str | None, first_parent: Tree) -> Iterator[Version]:
+    def _under_other_paths(
+        self, step: MethodChange, key: Key, blob: str | None, first_parent: Tree
+    ) -> Iterator[Version]:
         """A subtree import, or a merge across a reorganisation, puts a parent's file somewhere new."""
         former = [step.old.path, *step.old.former_paths] if step.old else []
         namesakes = sorted(self._by_name.get(step.path.rpartition("/")[2], ()), key=lambda file: file.blob != blob)
@@ -48,13 +50,13 @@ def brought_in(path: str, blob: str | None, parents: Sequence[OtherParent]) -> F
     return next((state for parent in parents if (state := parent.tree.file(path)).blob == blob), None)
 
 
-def join(step: Step, versions: Sequence[Version], lost: dict[int, Version]) -> Version | None:
+def join(step: MethodChange, versions: Sequence[Version], lost: dict[int, Version]) -> Version | None:
     """Tell a step of its other versions, and return one if the merge took it just as it was."""
     step.others = versions
     if not step.new or not versions:
         return None
     for version in versions:
-        if (version.path, version.key, version.digest) == (step.path, step.new[:2], step.new.digest):
+        if (version.path, version.key, version.digest) == (step.path, step.new.key, step.new.digest):
             return version
     if not step.old:
         # Another parent had it here. The first may have had it elsewhere, under the same identity.

@@ -13,8 +13,8 @@ from gitfault.git.objects import BlobReader, tree_files
 from gitfault.git.refs import shallow_boundary
 from gitfault.git.repository import Repository
 from gitfault.git.worktree import Uncommitted
-from gitfault.history.mining.file_diffs import FileDiff, FileDiffer, Job
-from gitfault.history.mining.recorder import Recorder
+from gitfault.history.mining.file_diffs import FileDiff, FileDiffer, FileJob
+from gitfault.history.mining.recorder import FileCounts, Recorder
 from gitfault.history.mining.replay import PlannedCommit, Replay
 from gitfault.history.mining.workers import Workers, usable_cores
 from gitfault.history.scope import Scope
@@ -29,7 +29,7 @@ _JOBS_WORTH_WORKERS = 150
 _RECENT_TIPS = 200
 _CHANGELOG = re.compile(r"(?:^|/)(?:change|release[-_]?notes|news|history)[^/]*(?:$|/)", re.IGNORECASE)
 
-_Results = Callable[[], dict[Job, FileDiff]]
+_Results = Callable[[], dict[FileJob, FileDiff]]
 
 
 class Miner:
@@ -69,7 +69,7 @@ class Miner:
 
     def locate(self, files: Iterable[tuple[str, str]]) -> None:
         """Store the lines of the methods in each blob, given with a path."""
-        jobs = [Job(path, None, blob, wants_lines=True, only_lines=True) for path, blob in files]
+        jobs = [FileJob(path, None, blob, wants_lines=True, only_lines=True) for path, blob in files]
         recorder = Recorder(self._store.history)
         with self._differs(expects_much=False) as (_, submit):
             for job, diff in submit(jobs)().items():
@@ -77,7 +77,7 @@ class Miner:
         self._store.append(recorder.finish_segment())
 
     @contextmanager
-    def _differs(self, *, expects_much: bool) -> Iterator[tuple[FileDiffer, Callable[[list[Job]], _Results]]]:
+    def _differs(self, *, expects_much: bool) -> Iterator[tuple[FileDiffer, Callable[[list[FileJob]], _Results]]]:
         with _no_garbage_collection(), ExitStack() as stack:
             differ = FileDiffer(stack.enter_context(BlobReader(self._repo)))
             started: list[Workers] = []
@@ -87,7 +87,7 @@ class Miner:
                     started.append(Workers(self._repo, self._worker_count))
                     stack.callback(started[0].close)
 
-            def submit(jobs: list[Job]) -> _Results:
+            def submit(jobs: list[FileJob]) -> _Results:
                 if len(jobs) > _JOBS_WORTH_WORKERS:
                     start_workers()
                 return started[0].submit(jobs) if started else lambda: dict(zip(jobs, differ.diff(jobs), strict=True))
@@ -132,7 +132,9 @@ class Miner:
             is_own = own_paths is None or change.path in own_paths
             if self._scope.is_mined(change.path):
                 if is_own:
-                    jobs.append(Job(*change, wants_lines=wanted_lines is None or (change.new or "") in wanted_lines))
+                    jobs.append(
+                        FileJob(*change, wants_lines=wanted_lines is None or (change.new or "") in wanted_lines)
+                    )
                 else:
                     brought_in.append(change)
             elif is_own and self._scope.is_test(change.path):
@@ -142,11 +144,13 @@ class Miner:
                 others += 1
                 changelog = changelog or bool(_CHANGELOG.search(change.path))
         jobs.sort(key=lambda job: job.new is not None)  # A moved file's old version then speeds up reading the new.
-        return PlannedCommit(commit, jobs, brought_in, (len(jobs), tests, tests_added, others, changelog), boundary)
+        return PlannedCommit(
+            commit, jobs, brought_in, FileCounts(len(jobs), tests, tests_added, others, changelog), boundary
+        )
 
 
 def _running_ahead(
-    batches: Iterable[list[PlannedCommit]], submit: Callable[[list[Job]], _Results]
+    batches: Iterable[list[PlannedCommit]], submit: Callable[[list[FileJob]], _Results]
 ) -> Iterator[tuple[list[PlannedCommit], _Results]]:
     pending: deque[tuple[list[PlannedCommit], _Results]] = deque()
     for batch in batches:
@@ -157,7 +161,7 @@ def _running_ahead(
 
 
 def _known_tips(history: History) -> list[str]:
-    parents = {*history.first_parents, *history.table("other_parents")["parent"].tolist()}
+    parents = {*history.first_parents, *history.merge_parents.parent.tolist()}
     tips = [commit for index, commit in enumerate(history.ids) if index not in parents]
     # A tip may have been pruned since. Its recent ancestors still spare most of the walk.
     return tips[-_RECENT_TIPS:] + history.ids[-_RECENT_TIPS::20]

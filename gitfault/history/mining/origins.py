@@ -5,20 +5,20 @@ from dataclasses import dataclass, field
 
 from gitfault.history.mining.comparison import Comparison
 from gitfault.history.mining.trees import Version
-from gitfault.history.tables import NONE, Blame
+from gitfault.history.tables import NONE, BlameKind
 from gitfault.languages.clauses import Substitution
-from gitfault.languages.outline import Method
+from gitfault.languages.outline import ParsedMethod
 
 _MOST_SOURCES = 8  # of one clause, to try as the start of a moved run
 
 
 @dataclass(slots=True, eq=False)
-class Step:
+class MethodChange:
     """One method through one commit."""
 
     path: str
     old: Version | None
-    new: Method | None
+    new: ParsedMethod | None
     comparison: Comparison
     with_its_file: bool = False  # if its path or class changed, then so did those of all the file's methods
     others: Sequence[Version] = ()  # in a merge, its versions in the other parents
@@ -30,7 +30,7 @@ class Step:
     reordered: Sequence[int] = ()
 
 
-def carry_origins(steps: Sequence[Step], origin_replacing: Callable[[int], int]) -> None:
+def carry_origins(steps: Sequence[MethodChange], origin_replacing: Callable[[int], int]) -> None:
     """Fill in each step's origins. `origin_replacing` gives this commit's origin for a clause that replaces another."""
     renames = {rename for step in steps for rename in step.comparison.renames}
     for step in steps:
@@ -45,26 +45,26 @@ def carry_origins(steps: Sequence[Step], origin_replacing: Callable[[int], int])
             origins[position] = own[earlier]
 
 
-def blames(step: Step) -> dict[tuple[int, Blame], int]:
+def blames(step: MethodChange) -> dict[tuple[int, BlameKind], int]:
     """Count the old clauses that a step touched, by origin and role."""
     if not step.old or not (old_origins := step.old.origins):
         return {}
-    touched = [(old_origins[position], Blame.REMOVED) for position in sorted(step.removed)]
-    touched += [(old_origins[position], Blame.REORDERED) for position in step.reordered]
+    touched = [(old_origins[position], BlameKind.REMOVED) for position in sorted(step.removed)]
+    touched += [(old_origins[position], BlameKind.REORDERED) for position in step.reordered]
     for old_start, removed, new_start, added in step.comparison.edits if step.added else ():
         inserts = not step.added.keys().isdisjoint(range(new_start, new_start + added))
         if inserts and step.removed.isdisjoint(range(old_start, old_start + removed)):
             if old_start:
-                touched.append((old_origins[old_start - 1], Blame.BEFORE_INSERTION))
+                touched.append((old_origins[old_start - 1], BlameKind.BEFORE_INSERTION))
             if old_start + removed < len(old_origins):
-                touched.append((old_origins[old_start + removed], Blame.AFTER_INSERTION))
-    counts: dict[tuple[int, Blame], int] = {}
+                touched.append((old_origins[old_start + removed], BlameKind.AFTER_INSERTION))
+    counts: dict[tuple[int, BlameKind], int] = {}
     for entry in touched:
         counts[entry] = counts.get(entry, 0) + 1
     return counts
 
 
-def _apply_edits(step: Step, renames: set[Substitution]) -> None:
+def _apply_edits(step: MethodChange, renames: set[Substitution]) -> None:
     before = step.old.origins if step.old else []
     after, kept_from = step.origins, 0
     for old_start, removed, new_start, added in step.comparison.edits:
@@ -82,7 +82,7 @@ def _apply_edits(step: Step, renames: set[Substitution]) -> None:
             del step.added[new]
 
 
-def _take_from_other_parents(step: Step) -> None:
+def _take_from_other_parents(step: MethodChange) -> None:
     """A merge wrote only the clauses that no parent has, and removed only those that all have."""
     now = _prints(step.new)
     for other in step.others:
@@ -94,15 +94,15 @@ def _take_from_other_parents(step: Step) -> None:
         step.removed = {position for position in step.removed if before[position] in origin_of}
 
 
-def _follow_moves(steps: Sequence[Step]) -> None:
-    sources: dict[int, list[tuple[Step, int]]] = {}
+def _follow_moves(steps: Sequence[MethodChange]) -> None:
+    sources: dict[int, list[tuple[MethodChange, int]]] = {}
     for step in steps if any(step.added for step in steps) else ():
         if step.removed:
             before = _prints(step.old)
             for position in step.comparison.distinctive:
                 if position in step.removed:
                     sources.setdefault(before[position], []).append((step, position))
-    moved: list[tuple[Step, int]] = []
+    moved: list[tuple[MethodChange, int]] = []
     for step in steps if sources else ():
         now = _prints(step.new)
         for position in [position for position in step.added if now[position] in sources]:
@@ -124,7 +124,7 @@ def _follow_moves(steps: Sequence[Step]) -> None:
         source.removed.discard(old)
 
 
-def _run(step: Step, new: int, source: Step, old: int) -> list[tuple[int, int]]:
+def _run(step: MethodChange, new: int, source: MethodChange, old: int) -> list[tuple[int, int]]:
     """Extend a match both ways, as far as added and removed clauses are the same."""
     now, before = _prints(step.new), _prints(source.old)
     run = [(new, old)]
@@ -136,5 +136,5 @@ def _run(step: Step, new: int, source: Step, old: int) -> list[tuple[int, int]]:
     return run
 
 
-def _prints(method: Method | Version | None) -> Sequence[int]:
+def _prints(method: ParsedMethod | Version | None) -> Sequence[int]:
     return memoryview(method.fingerprints if method else b"").cast("I")

@@ -4,23 +4,51 @@ from array import array
 from collections.abc import Mapping, Sequence
 from hashlib import blake2b
 from itertools import chain
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 import zstandard
 
 from gitfault.git.repository import encode
-from gitfault.history.mining.clock import Reading
-from gitfault.history.mining.origins import Step, blames
+from gitfault.history.columns import Ints, Table
+from gitfault.history.mining.dates import RepairedDate
+from gitfault.history.mining.origins import MethodChange, blames
 from gitfault.history.mining.trees import FileState, Version
-from gitfault.history.tables import DAY, LINE_HALF_LIVES_DAYS, NONE, SCHEMA, Change, History, Segment, Table
-from gitfault.languages.measures import MEASURES, name_of
-from gitfault.languages.outline import REST, Key
+from gitfault.history.tables import (
+    DAY,
+    LINE_HALF_LIVES_DAYS,
+    NONE,
+    Blames,
+    Callees,
+    ChangeKind,
+    Commits,
+    Events,
+    Files,
+    History,
+    LayoutChanges,
+    Lines,
+    MergeParents,
+    Origins,
+    Segment,
+    VersionMeasures,
+    Versions,
+)
+from gitfault.languages.measures import NO_MEASURES, Measures, name_of
+from gitfault.languages.outline import OUTSIDE_METHODS, Key
 
 _PAGE_BYTES = 65_536
-_NO_MEASURES = (0,) * len(MEASURES)
 # Plain numbers, as arithmetic on flags is slow.
-_INTRODUCED, _BODY, _DECLARATION, _RENAMED, _MOVED, _CLASS_MOVED, _REMOVED, _LAYOUT = map(int, Change)
+_INTRODUCED, _BODY, _DECLARATION, _RENAMED, _MOVED, _CLASS_MOVED, _REMOVED, _LAYOUT = map(int, ChangeKind)
+
+
+class FileCounts(NamedTuple):
+    """The files that a commit changed, as in `Commits`."""
+
+    production_files: int
+    test_files: int
+    tests_added: int
+    other_files: int
+    changelog: bool
 
 
 class _Strings(dict[str | None, int]):
@@ -39,13 +67,13 @@ class Recorder:
     def __init__(self, history: History) -> None:
         self.index = dict(history.index)
         self.commit = NONE
-        self._readings = list(map(Reading._make, history.commits[["time", "doubts"]].tolist()))
+        self._dates = list(map(RepairedDate, history.commits.time.tolist(), history.commits.odd_dates.tolist()))
         self._strings = _Strings(history)
-        self._origin_times = array("q", history.commits["time"][history.table("origins")["commit"]].tobytes())
-        self._version_count = history.count("versions")
-        self._callee_count = history.count("callees")
+        self._origin_times = array("q", history.commits.time[history.origins.commit].tobytes())
+        self._version_count = history.count(Versions)
+        self._callee_count = history.count(Callees)
         self._page_count = len(history.pages)
-        self._located = set(np.flatnonzero(np.bincount(history.table("lines")["blob"])).tolist())
+        self._located = set(np.flatnonzero(np.bincount(history.lines.blob)).tolist())
         self._commit_id = ""
         self._is_boundary = False
         self._own_origins: dict[int, int] = {}
@@ -53,43 +81,54 @@ class Recorder:
 
     def _start_segment(self) -> None:
         self._ids: list[str] = []
-        self._rows: dict[str, list[Any]] = {name: [] for name in SCHEMA}
+        self._rows: dict[type[Table], list[Mapping[str, object]]] = {
+            kind: [] for kind in (Commits, MergeParents, Files, Versions, Events, Origins, Blames, LayoutChanges, Lines)
+        }
+        self._measures: list[Measures[int]] = []
+        self._callees: list[bytes] = []
         self._versions: list[Version] = []
         self._strings.fresh = []
 
-    def readings(self, commits: Sequence[int]) -> list[Reading]:
-        return [self._readings[commit] for commit in commits]
+    def dates(self, commits: Sequence[int]) -> list[RepairedDate]:
+        return [self._dates[commit] for commit in commits]
 
     def begin_commit(
         self,
         commit_id: str,
         parents: Sequence[int],
-        reading: Reading,
+        date: RepairedDate,
         author: str,
         boundary: bool,
-        shape: Sequence[int],
+        counts: FileCounts,
     ) -> None:
-        self.commit = self.index[commit_id] = len(self._readings)
+        self.commit = self.index[commit_id] = len(self._dates)
         self._commit_id, self._is_boundary, self._own_origins = commit_id, boundary, {}
         self._ids.append(commit_id)
-        self._readings.append(reading)
-        self._rows["commits"].append(
-            (parents[0] if parents else NONE, *reading, self._strings[author], boundary, *shape)
+        self._dates.append(date)
+        first_parent = parents[0] if parents else NONE
+        self._rows[Commits].append(
+            {
+                "parent": first_parent,
+                "author": self._strings[author],
+                "boundary": boundary,
+                **date._asdict(),
+                **counts._asdict(),
+            }
         )
-        self._rows["other_parents"] += [(self.commit, parent) for parent in parents[1:]]
+        self._rows[MergeParents] += [{"commit": self.commit, "parent": parent} for parent in parents[1:]]
 
     def origin_replacing(self, earlier: int) -> int:
         if earlier not in self._own_origins:
             self._own_origins[earlier] = len(self._origin_times)
-            self._origin_times.append(self._readings[-1].time)
-            self._rows["origins"].append((self.commit, earlier))
+            self._origin_times.append(self._dates[-1].time)
+            self._rows[Origins].append({"commit": self.commit, "earlier": earlier})
         return self._own_origins[earlier]
 
-    def add_version(self, step: Step, file: int) -> Version:
+    def add_version(self, step: MethodChange, file: int) -> Version:
         """Record a step. `file` is NONE for the rest of a new file, whose own row then becomes the file's identity."""
         old, new, comparison, row = step.old, step.new, step.comparison, self._version_count
         self._version_count += 1
-        key = new[:2] if new else old.key if old else REST
+        key = new.key if new else old.key if old else OUTSIDE_METHODS
         if old:
             method, number, paths = old.method, old.id, old.former_paths
             if old.path != step.path:
@@ -101,62 +140,113 @@ class Recorder:
         version = Version(row, method, number, step.path, key, digest, prints, step.origins, paths)
         added, deleted = _body_clauses(step)
         strings, rows = self._strings, self._rows
-        rows["versions"].append((
-            self.commit, method, number, old.row if old else NONE, method if file == NONE else file,
-            strings[step.path], strings[key[0]], strings[key[1]], digest,
-            0 if self._is_boundary else _change(step, added or deleted), added, deleted,
-            len(step.added), len(step.removed), *comparison[1:4],
-            0, 0, len(step.origins), self._callee_count, len(callees) // 4,
-        ))  # fmt: skip
-        rows["measures"].append(new.measures if new else _NO_MEASURES)
-        rows["callees"].append(callees)
+        owner, signature = key
+        rows[Versions].append(
+            {
+                "commit": self.commit,
+                "method": method,
+                "id": number,
+                "previous": old.row if old else NONE,
+                "file": method if file == NONE else file,
+                "path": strings[step.path],
+                "owner": strings[owner],
+                "signature": strings[signature],
+                "digest": digest,
+                "change": 0 if self._is_boundary else _change(step, added or deleted),
+                "added": added,
+                "deleted": deleted,
+                "written": len(step.added),
+                "erased": len(step.removed),
+                "conditions_changed": comparison.conditions_changed,
+                "elses_added": comparison.elses_added,
+                "elses_deleted": comparison.elses_deleted,
+                "page": 0,  # Both are set when the segment is finished.
+                "page_offset": 0,
+                "clauses": len(step.origins),
+                "callees_offset": self._callee_count,
+                "callees": len(callees) // 4,
+            }
+        )
+        self._measures.append(new.measures if new else NO_MEASURES)
+        self._callees.append(callees)
         self._callee_count += len(callees) // 4
         if old and comparison.edits:
-            rows["blames"] += [(row, *blamed, count) for blamed, count in blames(step).items()]
+            rows[Blames] += [
+                {"version": row, "origin": origin, "role": role, "clauses": count}
+                for (origin, role), count in blames(step).items()
+            ]
         self._versions.append(version)
         return version
 
-    def add_retouch(self, version: Version) -> None:
-        self._rows["retouches"].append((self.commit, version.row))
+    def add_layout_change(self, version: Version) -> None:
+        self._rows[LayoutChanges].append({"commit": self.commit, "version": version.row})
 
     def add_file(self, path: str, before: Mapping[Key, Version], after: FileState) -> None:
-        texts = (self._strings[text] for text in (path, after.blob, after.readable, after.skipped))
-        self._rows["files"].append((self.commit, *texts, after.generated, after.identity, after.made))
-        old_rows, new_rows = ({version[0] for version in versions.values()} for versions in (before, after.methods))
-        self._rows["events"] += [(self.commit, row, -1) for row in sorted(old_rows - new_rows)]
-        self._rows["events"] += [(self.commit, row, 1) for row in sorted(new_rows - old_rows)]
+        strings = self._strings
+        self._rows[Files].append(
+            {
+                "commit": self.commit,
+                "path": strings[path],
+                "blob": strings[after.blob],
+                "readable": strings[after.readable],
+                "skipped": strings[after.skipped],
+                "generated": after.generated,
+                "file": after.identity,
+                "made": after.made,
+            }
+        )
+        old_rows, new_rows = ({version.row for version in versions.values()} for versions in (before, after.methods))
+        for sign, rows in ((-1, old_rows - new_rows), (1, new_rows - old_rows)):
+            self._rows[Events] += [{"commit": self.commit, "version": row, "sign": sign} for row in sorted(rows)]
 
     def add_lines(self, blob: str, lines: Sequence[tuple[Key, int, int]]) -> None:
         strings = self._strings
         if (position := strings[blob]) not in self._located:
             self._located.add(position)
-            self._rows["lines"] += [
-                (position, strings[owner], strings[signature], first, last)
-                for (owner, signature), first, last in [(REST, 0, 0), *lines]
+            self._rows[Lines] += [
+                {
+                    "blob": position,
+                    "owner": strings[owner],
+                    "signature": strings[signature],
+                    "first": first,
+                    "last": last,
+                }
+                for (owner, signature), first, last in [(OUTSIDE_METHODS, 0, 0), *lines]
             ]
 
     def finish_segment(self) -> Segment:
-        rows = self._rows
-        tables: dict[str, Table] = {name: np.array(rows[name], SCHEMA[name]) for name in SCHEMA if SCHEMA[name].names}
-        tables["callees"] = np.frombuffer(b"".join(rows["callees"]), SCHEMA["callees"])
-        tables["measures"] = np.fromiter(chain.from_iterable(rows["measures"]), "<i4").reshape(-1, len(MEASURES))
-        origins = np.fromiter(chain.from_iterable(version.origins for version in self._versions), "<i4")
-        first_commit = len(self._readings) - len(self._ids)
-        times = tables["commits"]["time"][tables["versions"]["commit"] - first_commit]
-        tables["ages"] = _ages(
-            origins, tables["versions"]["clauses"], times, np.frombuffer(self._origin_times, np.int64)
-        )
-        segment = Segment(self._ids, self._strings.fresh, self._pack_pages(tables["versions"], origins), tables)
+        tables = {kind: kind.from_rows(rows) for kind, rows in self._rows.items()}
+        versions = Versions(tables[Versions].records)
+        origins = np.fromiter(chain.from_iterable(version.origins for version in self._versions), np.int32)
+        tables[Callees] = Callees.from_bytes(b"".join(self._callees))
+        tables[VersionMeasures] = self._version_measures(versions, origins)
+        segment = Segment(self._ids, self._strings.fresh, self._pack_pages(versions, origins), tables)
         self._start_segment()
         return segment
 
-    def _pack_pages(self, versions: Table, origins: Table) -> list[bytes | memoryview]:
+    def _version_measures(self, versions: Versions, origins: Ints) -> VersionMeasures:
+        """`origins` holds one origin for each clause of each version."""
+        measures = VersionMeasures.zeros(len(versions))
+        measures.counts = np.fromiter(chain.from_iterable(self._measures), np.int32).reshape(measures.counts.shape)
+        if len(origins):
+            counts, filled = versions.clauses, versions.clauses > 0
+            starts = (np.cumsum(counts) - counts)[filled]
+            written = np.frombuffer(self._origin_times, np.int64)[origins]
+            now = np.repeat([self._dates[commit].time for commit in versions.commit.tolist()], counts)
+            days = np.where(written > 0, np.maximum(now - written, 0), 0) / DAY
+            measures.mean_age_days[filled] = np.add.reduceat(days, starts) / counts[filled]
+            for column, half_life in enumerate(LINE_HALF_LIVES_DAYS):
+                fresh = np.add.reduceat(np.exp2(-days / half_life), starts)
+                measures.fresh_share[filled, column] = fresh / counts[filled]
+        return measures
+
+    def _pack_pages(self, versions: Versions, origins: Ints) -> list[bytes | memoryview]:
         """A file's versions lie side by side, where they compress well and are found together."""
         pages: list[bytes | memoryview] = []
         page, places = bytearray(), [(0, 0)] * len(versions)
-        packed, ends = origins.tobytes(), (np.cumsum(versions["clauses"]) * 4).tolist()
+        packed, ends = origins.tobytes(), (np.cumsum(versions.clauses) * 4).tolist()
         compress = zstandard.ZstdCompressor(level=1).compress
-        for row in np.lexsort((versions["method"], versions["path"])).tolist():
+        for row in np.lexsort((versions.method, versions.path)).tolist():
             if len(page) > _PAGE_BYTES:
                 pages.append(compress(page))
                 page = bytearray()
@@ -165,12 +255,12 @@ class Recorder:
             page += prints + packed[ends[row] - len(prints) : ends[row]]
         if len(versions):
             pages.append(compress(page))
-            versions["page"], versions["page_offset"] = np.array(places).T
+            versions.page, versions.page_offset = np.array(places).T
         self._page_count += len(pages)
         return pages
 
 
-def _body_clauses(step: Step) -> tuple[int, int]:
+def _body_clauses(step: MethodChange) -> tuple[int, int]:
     if step.others:
         return len(step.added.keys() - {0}), len(step.removed - {0})
     added = deleted = 0
@@ -180,7 +270,7 @@ def _body_clauses(step: Step) -> tuple[int, int]:
     return added, deleted
 
 
-def _change(step: Step, body_edited: int) -> int:
+def _change(step: MethodChange, body_edited: int) -> int:
     old, new = step.old, step.new
     if not old or not new:
         return _REMOVED if old else _INTRODUCED
@@ -196,16 +286,3 @@ def _change(step: Step, body_edited: int) -> int:
         change |= _DECLARATION
     # With the same clauses, only braces or `final` differ.
     return change | _BODY if body_edited or not (change & _DECLARATION or step.others) else change
-
-
-def _ages(origins: Table, counts: Table, times: Table, origin_times: Table) -> Table:
-    ages = np.zeros(len(counts), SCHEMA["ages"])
-    if len(origins):
-        filled = counts > 0
-        starts = (np.cumsum(counts) - counts)[filled]
-        written, now = origin_times[origins], np.repeat(times, counts)
-        days = np.where(written > 0, np.maximum(now - written, 0), 0) / DAY
-        ages["mean_days"][filled] = np.add.reduceat(days, starts) / counts[filled]
-        for column, half_life in enumerate(LINE_HALF_LIVES_DAYS):
-            ages["fresh"][filled, column] = np.add.reduceat(np.exp2(-days / half_life), starts) / counts[filled]
-    return ages

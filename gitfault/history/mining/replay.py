@@ -10,22 +10,22 @@ from rpds import HashTrieMap
 from gitfault.git.commits import Commit, FileChange
 from gitfault.git.objects import TreeFile
 from gitfault.history.mining import merges
-from gitfault.history.mining.clock import read_clock
 from gitfault.history.mining.comparison import Comparison, compare
-from gitfault.history.mining.file_diffs import FileDiff, FileDiffer, Job
-from gitfault.history.mining.matching import Stray, match
-from gitfault.history.mining.origins import Step, carry_origins
-from gitfault.history.mining.recorder import Recorder
+from gitfault.history.mining.dates import repair_date
+from gitfault.history.mining.file_diffs import FileDiff, FileDiffer, FileJob
+from gitfault.history.mining.matching import Unmatched, match
+from gitfault.history.mining.origins import MethodChange, carry_origins
+from gitfault.history.mining.recorder import FileCounts, Recorder
 from gitfault.history.mining.trees import FileState, StoredTrees, Tree, Version
 from gitfault.history.tables import NONE, History
-from gitfault.languages.outline import REST, Key
+from gitfault.languages.outline import OUTSIDE_METHODS, Key
 
 
 class PlannedCommit(NamedTuple):
     commit: Commit
-    jobs: list[Job]  # for the files that it made itself
+    jobs: list[FileJob]  # for the files that it made itself
     brought_in: list[FileChange]  # by a merge, from another parent
-    shape: Sequence[int]  # the last columns of the table of commits
+    counts: FileCounts
     boundary: bool = False
 
 
@@ -44,11 +44,11 @@ class Replay:
         self._trees: dict[str, Tree] = {}
         self._children_to_come = Counter(parent for commit in commits for parent in commit.parents)
 
-    def play(self, plan: PlannedCommit, diffs: Mapping[Job, FileDiff]) -> None:
+    def play(self, plan: PlannedCommit, diffs: Mapping[FileJob, FileDiff]) -> None:
         commit, recorder = plan.commit, self.recorder
         parents = [recorder.index[parent] for parent in commit.parents]
-        reading = read_clock(commit.committed, recorder.readings(parents))
-        recorder.begin_commit(commit.id, parents, reading, commit.author, plan.boundary, plan.shape)
+        date = repair_date(commit.committed, recorder.dates(parents))
+        recorder.begin_commit(commit.id, parents, date, commit.author, plan.boundary, plan.counts)
         tree, *other_trees = map(self._take_tree, commit.parents or [None])
         if plan.jobs or plan.brought_in:
             others = [
@@ -72,16 +72,16 @@ class _CommitReplay:
         self._before: dict[str, FileState] = {}
         self._after: dict[str, FileState] = {}
         self._held: dict[str, dict[Key, Version]] = {}  # of the files being edited
-        self._steps: list[Step] = []
-        self._gone: list[Stray] = []
-        self._came: list[Stray] = []
+        self._steps: list[MethodChange] = []
+        self._gone: list[Unmatched] = []
+        self._came: list[Unmatched] = []
 
-    def play(self, plan: PlannedCommit, diffs: Mapping[Job, FileDiff]) -> dict[str, FileState]:
+    def play(self, plan: PlannedCommit, diffs: Mapping[FileJob, FileDiff]) -> dict[str, FileState]:
         for change in plan.brought_in:
             if state := merges.brought_in(change.path, change.new, self._others):
                 self._before[change.path], self._after[change.path] = self._tree.file(change.path), state
             else:
-                self._edit_file(Job(*change), None)
+                self._edit_file(FileJob(*change), None)
         for job in plan.jobs:
             self._edit_file(job, diffs[job])
         _undo_swaps(self._steps)
@@ -92,7 +92,7 @@ class _CommitReplay:
         self._record()
         return self._after
 
-    def _edit_file(self, job: Job, diff: FileDiff | None) -> None:
+    def _edit_file(self, job: FileJob, diff: FileDiff | None) -> None:
         path, made = job.path, self._recorder.commit
         before = self._before[path] = self._tree.file(path)
         base = before.readable if before.blob else None
@@ -107,13 +107,15 @@ class _CommitReplay:
         else:
             held = self._held[path] = dict(before.methods)
             self._after[path] = FileState(job.new, job.new, held, None, diff.generated, made)
-            self._steps += [Step(path, held[method[:2]], method, comparison) for method, comparison in diff.changed]
-            self._gone += [Stray(path, method, path) for method in diff.gone]
-            self._came += [Stray(path, method, path) for method in diff.came]
+            self._steps += [
+                MethodChange(path, held[method[:2]], method, comparison) for method, comparison in diff.changed
+            ]
+            self._gone += [Unmatched(path, method, path) for method in diff.gone]
+            self._came += [Unmatched(path, method, path) for method in diff.came]
             for method in diff.gone:
                 del held[method[:2]]
-            for key in () if self._others else diff.retouched:
-                self._recorder.add_retouch(held[key])
+            for key in () if self._others else diff.layout_changed:
+                self._recorder.add_layout_change(held[key])
 
     def _follow_strays(self) -> None:
         pairs = match(self._gone, self._came)
@@ -121,21 +123,23 @@ class _CommitReplay:
         for old, new in pairs:
             with_its_file = old.home == new.path and old.method.owner not in classes_left[old.path]
             self._steps.append(
-                Step(new.path, self._version(old), new.method, compare(old.method, new.method), with_its_file)
+                MethodChange(new.path, self._version(old), new.method, compare(old.method, new.method), with_its_file)
             )
         paired = {stray for pair in pairs for stray in pair}
         self._steps += [
-            Step(new.path, None, new.method, compare(None, new.method)) for new in self._came if new not in paired
+            MethodChange(new.path, None, new.method, compare(None, new.method))
+            for new in self._came
+            if new not in paired
         ]
         removed = [old for old in self._gone if old not in paired]
-        self._steps += [Step(old.path, self._version(old), None, compare(old.method, None)) for old in removed]
+        self._steps += [MethodChange(old.path, self._version(old), None, compare(old.method, None)) for old in removed]
         for path in {old.path for old in removed if not self._after[old.path].blob} - classes_left.keys():
             # Nothing of the file lives on elsewhere, so it can come back with its history.
             self._after[path] = self._after[path]._replace(
                 readable=self._before[path].readable, held=self._before[path].held
             )
 
-    def _version(self, gone: Stray) -> Version:
+    def _version(self, gone: Unmatched) -> Version:
         return self._before[gone.path].methods[gone.method[:2]]
 
     def _join_other_parents(self) -> None:
@@ -153,18 +157,18 @@ class _CommitReplay:
 
     def _record(self) -> None:
         # Each file's rest goes first, since it gives a new file its identity.
-        for step in sorted(self._steps, key=lambda step: not step.new or step.new[:2] != REST):
+        for step in sorted(self._steps, key=lambda step: not step.new or step.new.key != OUTSIDE_METHODS):
             held = self._held[step.path]
             if step.new:
-                is_rest = step.new[:2] == REST
-                held[step.new[:2]] = self._recorder.add_version(step, NONE if is_rest else held[REST].method)
+                is_rest = step.new.key == OUTSIDE_METHODS
+                held[step.new.key] = self._recorder.add_version(step, NONE if is_rest else held[OUTSIDE_METHODS].method)
             else:
                 self._recorder.add_version(step, self._before[step.path].identity)
         for path, after in self._after.items():
             self._recorder.add_file(path, self._before[path].methods, after)
 
 
-def _undo_swaps(steps: list[Step]) -> None:
+def _undo_swaps(steps: list[MethodChange]) -> None:
     """Two methods that traded bodies really traded names."""
     by_trade = {
         (step.old.fingerprints[4:], step.new.fingerprints[4:]): step

@@ -9,9 +9,10 @@ import numpy as np
 import zstandard
 from rpds import HashTrieMap
 
+from gitfault.history.columns import Ints, Rows
 from gitfault.history.moment import chain_mask, first_parent_chain, latest_files, live_versions
-from gitfault.history.tables import NONE, History, Rows, Table
-from gitfault.languages.outline import REST, Key
+from gitfault.history.tables import NONE, Files, History
+from gitfault.languages.outline import OUTSIDE_METHODS, Key
 
 
 class Version(NamedTuple):
@@ -40,7 +41,7 @@ class FileState(NamedTuple):
 
     @property
     def identity(self) -> int:
-        return self.held[REST].method if self.held else NONE
+        return self.held[OUTSIDE_METHODS].method if self.held else NONE
 
 
 NO_FILE = FileState(None, None, {}, None, False, NONE)
@@ -60,31 +61,30 @@ class StoredTrees:
         if commit == NONE or position is None:
             return NO_FILE
         files, versions, paths = self._listing(commit)
-        row = int(np.searchsorted(files["path"], position))
-        if row == len(files) or files["path"][row] != position:
+        row = int(np.searchsorted(files.path, position))
+        if row == len(files) or files.path[row] != position:
             return NO_FILE
         blob, readable, skipped = (
-            None if files[column][row] == NONE else history.strings[files[column][row]]
-            for column in ("blob", "readable", "skipped")
+            None if column[row] == NONE else history.strings[column[row]]
+            for column in (files.blob, files.readable, files.skipped)
         )
-        made = int(files["made"][row])
+        made = int(files.made[row])
         if blob:
             held = {version.key: version for version in map(self._version, versions[paths == position].tolist())}
         else:
             held = dict(self.file(history.first_parents[made], path).held) if readable else {}
-        return FileState(blob, readable, held, skipped, bool(files["generated"][row]), made)
+        return FileState(blob, readable, held, skipped, bool(files.generated[row]), made)
 
-    def _list(self, commit: int) -> tuple[Table, Rows, Table]:
+    def _list(self, commit: int) -> tuple[Files, Rows, Ints]:
         on_chain = chain_mask(self._history, first_parent_chain(self._history, commit))
         versions = live_versions(self._history, on_chain)
-        return latest_files(self._history, on_chain), versions, self._history.versions["path"][versions]
+        return latest_files(self._history, on_chain), versions, self._history.versions.path[versions]
 
     def _version(self, row: int) -> Version:
         versions, strings = self._history.versions, self._history.strings
-        stored = versions[row]
-        start, size = int(stored["page_offset"]), int(stored["clauses"]) * 4
-        page = self._page(int(stored["page"]))
-        paths, previous = versions["path"], versions["previous"]
+        start, size = int(versions.page_offset[row]), int(versions.clauses[row]) * 4
+        page = self._page(int(versions.page[row]))
+        paths, previous = versions.path, versions.previous
         visited: dict[int, None] = {}
         step = row
         while step != NONE:
@@ -93,11 +93,11 @@ class StoredTrees:
         path, *former_paths = (strings[position] for position in visited)
         return Version(
             row,
-            int(stored["method"]),
-            int(stored["id"]),
+            int(versions.method[row]),
+            int(versions.id[row]),
             path,
-            (strings[stored["owner"]], strings[stored["signature"]]),
-            int(stored["digest"]),
+            (strings[versions.owner[row]], strings[versions.signature[row]]),
+            int(versions.digest[row]),
             page[start : start + size],
             array("i", page[start + size : start + 2 * size]).tolist(),
             tuple(former_paths),

@@ -22,7 +22,7 @@ from zlib import crc32
 from gitfault.errors import InputError
 from gitfault.git.objects import BlobReader
 from gitfault.git.repository import Repository, encode
-from gitfault.history.mining.file_diffs import FileDiff, FileDiffer, Job
+from gitfault.history.mining.file_diffs import FileDiff, FileDiffer, FileJob
 
 _MOST_WORKERS = 8  # The replay is serial, and keeps up with no more.
 _BYTES_FOR_A_WORKER = 600_000_000
@@ -58,9 +58,9 @@ class Workers:
         for process in self._processes:
             _send(process, repo)
 
-    def submit(self, jobs: Sequence[Job]) -> Callable[[], dict[Job, FileDiff]]:
+    def submit(self, jobs: Sequence[FileJob]) -> Callable[[], dict[FileJob, FileDiff]]:
         """Start on `jobs`, and return the call that waits for their results. Make those calls in order."""
-        shares: list[list[Job]] = [[] for _ in self._processes]
+        shares: list[list[FileJob]] = [[] for _ in self._processes]
         for job in jobs:
             shares[crc32(encode(job.file_name)) % len(shares)].append(job)
         assigned = list(zip(self._processes, shares, strict=True))

@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from gitfault.errors import InputError
+from gitfault.history.columns import Floats, Mask
 from gitfault.history.moment import Moment
-from gitfault.history.tables import Floats, Mask
 from gitfault.labels.fixes import kin
 from gitfault.labels.fixes.classifier import THRESHOLD, UNIT, chances
 from gitfault.labels.fixes.issues import Issue
@@ -34,7 +34,7 @@ class Case:
     @cached_property
     def ships(self) -> Mask:
         """Commits that change the product. What a merge or the first commit does to it is no mend."""
-        ships: Mask = self.readings.table["ships"] & (self.moment.history.commits["parent"] >= 0) & self.moment.known
+        ships: Mask = self.readings.table["ships"] & (self.moment.history.commits.parent >= 0) & self.moment.known
         ships[list(self.moment.history.other_parents)] = False
         return ships
 

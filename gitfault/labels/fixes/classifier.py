@@ -10,7 +10,7 @@ from zlib import crc32
 
 import numpy as np
 
-from gitfault.history.tables import Floats, Table
+from gitfault.history.columns import Floats, UntypedArray
 from gitfault.labels.fixes.phrasing import Declared, Phrasing
 from gitfault.labels.fixes.terms import Vocabulary
 
@@ -24,7 +24,7 @@ _BATCH = 500  # messages, whose terms then fit the processor's cache
 _WEIGHT_OF_DECLARED = {Declared.NOTHING: 0, Declared.FIX: 2 * UNIT, Declared.OTHER: -3 * UNIT}
 
 
-def chances(evidence: Table) -> Floats:
+def chances(evidence: UntypedArray) -> Floats:
     return np.asarray(np.round(0.5 + 0.5 * np.tanh(evidence / (2 * UNIT)), 3))
 
 
@@ -34,7 +34,7 @@ class Classifier:
     terms: Mapping[str, Mapping[str, int]]  # by their first and second word
     shape: Mapping[str, tuple[float, int]]  # each feature's mean and weight: an average diff is no evidence
 
-    def weigh_words(self, phrasings: Sequence[Phrasing]) -> Table:
+    def weigh_words(self, phrasings: Sequence[Phrasing]) -> UntypedArray:
         vocabulary, weights = self._numbered_terms
         evidence = self.bias + np.array([_WEIGHT_OF_DECLARED[phrasing.declared] for phrasing in phrasings], np.int32)
         for start in range(0, len(phrasings), _BATCH):
@@ -43,12 +43,12 @@ class Classifier:
             evidence[start : start + _BATCH] += np.rint(totals * found.damping).astype(np.int32)
         return evidence
 
-    def weigh_shapes(self, features: Mapping[str, Floats]) -> Table:
+    def weigh_shapes(self, features: Mapping[str, Floats]) -> UntypedArray:
         parts = [np.rint((features[name] - mean) * weight) for name, (mean, weight) in self.shape.items()]
         return np.asarray(np.sum(parts, axis=0), np.int32)
 
     @cached_property
-    def _numbered_terms(self) -> tuple[Vocabulary, Table]:
+    def _numbered_terms(self) -> tuple[Vocabulary, UntypedArray]:
         firsts = chain.from_iterable([first] * len(seconds) for first, seconds in self.terms.items())
         seconds = list(chain.from_iterable(self.terms.values()))
         vocabulary = Vocabulary([*self.terms, *seconds])

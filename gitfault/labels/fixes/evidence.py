@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from gitfault.git.repository import Repository
+from gitfault.history.columns import Floats, UntypedArray
 from gitfault.history.moment import Moment
-from gitfault.history.tables import DAY, Floats, Table
+from gitfault.history.tables import DAY
 from gitfault.labels.fixes import classifier
 from gitfault.labels.fixes.case import Case
 from gitfault.labels.fixes.classifier import THRESHOLD
@@ -67,7 +68,7 @@ class FixEvidence:
         """The issues of the user's exports, in their last state."""
         return self._case.sources.tracker
 
-    def report_times(self) -> Table:
+    def report_times(self) -> UntypedArray:
         """For each commit, when the fault that it mends was reported, or 0. Nothing later can have induced it."""
         case = self._case
         times = np.zeros(len(case.moment.history.ids), np.int64)

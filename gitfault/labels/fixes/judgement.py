@@ -5,8 +5,8 @@ from enum import IntEnum
 
 import numpy as np
 
+from gitfault.history.columns import Floats, Mask, UntypedArray
 from gitfault.history.moment import Moment
-from gitfault.history.tables import Floats, Mask, Table
 from gitfault.labels.fixes import kin
 from gitfault.labels.fixes.case import Case
 from gitfault.labels.fixes.classifier import THRESHOLD
@@ -26,7 +26,7 @@ class Ground(IntEnum):
 @dataclass(slots=True)
 class Judgement:
     confidence: Floats
-    ground: Table
+    ground: UntypedArray
     counted: Floats = field(init=False)  # the confidence, but 0 for all copies of a commit except one
     witness: dict[int, int] = field(default_factory=dict)  # the merge or revert that decided
     issue: dict[int, Issue] = field(default_factory=dict)
@@ -95,6 +95,6 @@ def _count_copies_once(case: Case, moment: Moment, judgement: Judgement) -> None
     stands = (confidence > 0).tolist()
     for group in kin.groups([(one, other) for one, other in case.copies if stands[one] and stands[other]]):
         fixes = [commit for commit in group if confidence[commit] >= THRESHOLD] or list(group)
-        by_age = sorted(fixes, key=lambda commit: (history.commits["time"][commit], history.ids[commit]))
+        by_age = sorted(fixes, key=lambda commit: (history.commits.time[commit], history.ids[commit]))
         judgement.same_as |= dict.fromkeys(by_age[1:], by_age[0])
         judgement.counted[list(group - {min(by_age, key=moment.entered.__getitem__)})] = 0

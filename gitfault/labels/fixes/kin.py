@@ -8,8 +8,9 @@ from itertools import combinations
 
 import numpy as np
 
+from gitfault.history.columns import Rows, UntypedArray
 from gitfault.history.moment import Moment
-from gitfault.history.tables import History, Rows, Table
+from gitfault.history.tables import History
 
 _LONGEST_BRANCH = 30
 _MOST_COPIES = 30  # More commits than this that look alike are a script's work.
@@ -82,7 +83,7 @@ class Commits:
         return sorted(self._history.ids)
 
 
-def alike(commits: Rows, marks: Table) -> Iterator[Pair]:
+def alike(commits: Rows, marks: UntypedArray) -> Iterator[Pair]:
     """Pair the commits that share a mark."""
     ordered = commits[np.argsort(marks[commits], kind="stable")]
     _, starts, counts = np.unique(marks[ordered], return_index=True, return_counts=True)
@@ -91,7 +92,7 @@ def alike(commits: Rows, marks: Table) -> Iterator[Pair]:
         yield from combinations(ordered[start : start + count].tolist(), 2)
 
 
-def opposite(undoing: Rows, commits: Rows, marks: Table) -> Iterator[Pair]:
+def opposite(undoing: Rows, commits: Rows, marks: UntypedArray) -> Iterator[Pair]:
     """Pair each of `undoing` with those of `commits` that made the very opposite change."""
     makers: dict[int, list[int]] = {}
     wanted = set((-marks[undoing]).tolist()) - {0}

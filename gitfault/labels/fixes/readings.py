@@ -11,9 +11,10 @@ import numpy as np
 from gitfault.git.commits import Commit, Message, first_parent_changes, messages
 from gitfault.git.refs import graph_overrides
 from gitfault.git.repository import Repository
+from gitfault.history.columns import Mask, Rows, UntypedArray
 from gitfault.history.moment import Moment
 from gitfault.history.scope import Scope
-from gitfault.history.tables import UNCOMMITTED, History, Mask, Rows, Table
+from gitfault.history.tables import UNCOMMITTED, Commits, History
 from gitfault.labels.fixes import classifier, phrasing, wording
 from gitfault.labels.fixes.kin import brought_in
 from gitfault.labels.fixes.shape import Diffs
@@ -50,7 +51,7 @@ _SHIPPED_OTHERWISE = re.compile(r"(?:^|/)src/main/|\.(?:scala|kt|groovy|clj|jsp|
 class Readings:
     """A record for each commit of the history, and notes on the few commits that need one."""
 
-    table: Table
+    table: UntypedArray
     reverts: dict[int, list[str]]
     picked_from: dict[int, list[str]]
     issues: dict[int, list[int]]  # positions in the tracker
@@ -84,7 +85,7 @@ def _restore(entry: Entry | None, history: History) -> Readings:
 def _prefix_mark(history: History, count: int) -> str:
     """Records go by position, so they hold only while the history starts with the same commits, mined alike."""
     ids = "".join(history.ids[:count]).encode()
-    return blake2b(ids + history.commits[:count].tobytes(), digest_size=12).hexdigest()
+    return blake2b(ids + history.commits.between(0, count).to_bytes(), digest_size=12).hexdigest()
 
 
 class _Reader:
@@ -96,7 +97,7 @@ class _Reader:
         self._read_diffs(commits)
         history = self._history
         # Only the user's pattern can make a fix of a commit that changes just tests, comments or the change log.
-        matters = self._readings.table["ships"][commits] | _beyond_java(history.commits[commits])
+        matters = self._readings.table["ships"][commits] | _beyond_java(history.commits.take(commits))
         matters |= [commit in history.other_parents for commit in commits.tolist()]
         self._read_messages(commits if self._sources.has_pattern else commits[matters])
         self._look_beyond_java(commits)
@@ -104,7 +105,7 @@ class _Reader:
 
     def _read_diffs(self, commits: Rows) -> None:
         table, diffs = self._readings.table, Diffs(self._history, commits)
-        files = self._history.commits["production_files"][commits]
+        files = self._history.commits.production_files[commits]
         table["shape"][commits] = self._classifier.weigh_shapes(diffs.features()) * (files > 0)
         table["ships"][commits] = diffs.changes_code()
         table["sweeping"][commits] = (files > _MOST_FILES) | (diffs.edited_methods() > _MOST_METHODS)
@@ -142,7 +143,7 @@ class _Reader:
     def _look_beyond_java(self, commits: Rows) -> None:
         """A fix may lie in Kotlin or a template, but most "fixes" that touch no Java mend the build or the docs."""
         history, readings = self._history, self._readings
-        counts, table = history.commits[commits], readings.table
+        counts, table = history.commits.take(commits), readings.table
         claims = (table["words"][commits] > _SURE_WITHOUT_JAVA) | [row in readings.issues for row in commits.tolist()]
         asked = commits[claims & ~table["ships"][commits] & _beyond_java(counts)].tolist()
         plain = [commit for commit in asked if len(history.parents(commit)) == 1]
@@ -154,8 +155,8 @@ class _Reader:
             table["sweeping"][history.index[commit]] |= len(paths) > _MOST_FILES
 
 
-def _beyond_java(counts: Table) -> Mask:
-    return counts["other_files"] > counts["changelog"]
+def _beyond_java(counts: Commits) -> Mask:
+    return counts.other_files > counts.changelog
 
 
 def _authorship(message: Message) -> int:

@@ -50,7 +50,7 @@ def _by_message(case: Case, commit: int, said: str, speaker: str) -> str:
     words = f"{speaker} says {quoted}" if quoted else f"{speaker} reads like a fix"
     if case.readings.table["shape"][commit] < UNIT // 2:
         return words
-    has_test = case.moment.history.commits["test_files"][commit]
+    has_test = case.moment.history.commits.test_files[commit]
     return f"{words}, and its diff is typical of fixes{' and has a test' if has_test else ''}"
 
 

@@ -2,28 +2,29 @@
 
 import numpy as np
 
-from gitfault.history.tables import NONE, Change, Floats, History, Rows, Table
+from gitfault.history.columns import Floats, Rows, UntypedArray
+from gitfault.history.tables import NONE, ChangeKind, History
 
 
 class Diffs:
     """The versions that some commits made. Every answer has one entry for each of these commits."""
 
     def __init__(self, history: History, commits: Rows) -> None:
-        self._history, self._commits = history, history.commits[commits]
+        self._history, self._commits = history, history.commits.take(commits)
         place = np.full(len(history.ids), NONE)
         place[commits] = np.arange(len(commits))
-        self._versions = history.versions.take(np.flatnonzero(place[history.versions["commit"]] != NONE))
-        self._places = place[self._versions["commit"]]
-        self._is_method = self._versions["signature"] > 0
-        self._is_new, self._is_gone = self._has(Change.INTRODUCED), self._has(Change.REMOVED)
-        self._is_edited = self._has(Change.BODY | Change.DECLARATION)
+        self._versions = history.versions.take(np.flatnonzero(place[history.versions.commit] != NONE))
+        self._places = place[self._versions.commit]
+        self._is_method = self._versions.signature > 0
+        self._is_new, self._is_gone = self._has(ChangeKind.INTRODUCED), self._has(ChangeKind.REMOVED)
+        self._is_edited = self._has(ChangeKind.BODY | ChangeKind.DECLARATION)
 
     def edited_methods(self) -> Floats:
         return self._sum(self._is_edited & self._is_method)
 
-    def changes_code(self) -> Table:
+    def changes_code(self) -> UntypedArray:
         """Whether more than comments, layout and places changed."""
-        return self._sum(self._has(Change.CODE | Change.REMOVED)) > 0
+        return self._sum(self._has(ChangeKind.CODE | ChangeKind.REMOVED)) > 0
 
     def features(self) -> dict[str, Floats]:
         features = {}
@@ -33,55 +34,57 @@ class Diffs:
         features["small edit with a test"] = is_small * features["any test files"]
         return features
 
-    def content_marks(self) -> Table:
+    def content_marks(self) -> UntypedArray:
         """Equal for commits that make the same change, and the negative of that for one that undoes it."""
-        digests, previous = self._history.versions["digest"], self._versions["previous"]
-        return self._wrapping_sum(self._versions["digest"] - digests[previous] * (previous != NONE))
+        digests, previous = self._history.versions.digest, self._versions.previous
+        return self._wrapping_sum(self._versions.digest - digests[previous] * (previous != NONE))
 
-    def ground_marks(self) -> Table:
+    def ground_marks(self) -> UntypedArray:
         """Equal for commits that change the very same versions, which only parallel branches can."""
-        return self._wrapping_sum(_scrambled(self._versions["previous"] + 1))
+        return self._wrapping_sum(_scrambled(self._versions.previous + 1))
 
-    def place_marks(self) -> Table:
+    def place_marks(self) -> UntypedArray:
         """Equal for commits that change methods of the same signatures."""
-        return self._wrapping_sum(_scrambled(self._versions["signature"] + 1))
+        return self._wrapping_sum(_scrambled(self._versions.signature + 1))
 
-    def _counts(self) -> dict[str, Table]:
+    def _counts(self) -> dict[str, UntypedArray]:
         commits, versions, is_method = self._commits, self._versions, self._is_method
         edited = self._is_edited & is_method
         return {
-            "further production files": np.maximum(commits["production_files"] - 1, 0),
-            "test files": commits["test_files"],
-            "new test files": commits["tests_added"],
-            "other files": commits["other_files"] - commits["changelog"],
-            "change logs": commits["changelog"].astype(int),
+            "further production files": np.maximum(commits.production_files - 1, 0),
+            "test files": commits.test_files,
+            "new test files": commits.tests_added,
+            "other files": commits.other_files - commits.changelog,
+            "change logs": commits.changelog.astype(int),
             "new files": self._sum(self._is_new & ~is_method),
             "removed files": self._sum(self._is_gone & ~is_method),
             "edits outside methods": self._sum(self._is_edited & ~is_method),
             "edited methods": self._sum(edited),
             "new methods": self._sum(self._is_new & is_method),
             "removed methods": self._sum(self._is_gone & is_method),
-            "edited declarations": self._sum(self._has(Change.DECLARATION) & is_method),
-            "renamed or moved methods": self._sum(self._has(Change.RENAMED | Change.MOVED | Change.CLASS_MOVED)),
-            "clauses written": self._sum(versions["written"] * edited),
-            "clauses erased": self._sum(versions["erased"] * edited),
-            "clauses of new methods": self._sum(versions["written"] * self._is_new),
-            "conditions changed": self._sum(versions["conditions_changed"] * edited),
+            "edited declarations": self._sum(self._has(ChangeKind.DECLARATION) & is_method),
+            "renamed or moved methods": self._sum(
+                self._has(ChangeKind.RENAMED | ChangeKind.MOVED | ChangeKind.CLASS_MOVED)
+            ),
+            "clauses written": self._sum(versions.written * edited),
+            "clauses erased": self._sum(versions.erased * edited),
+            "clauses of new methods": self._sum(versions.written * self._is_new),
+            "conditions changed": self._sum(versions.conditions_changed * edited),
         }
 
-    def _has(self, change: Change) -> Table:
-        return np.asarray(self._versions["change"] & int(change) > 0)
+    def _has(self, change: ChangeKind) -> UntypedArray:
+        return np.asarray(self._versions.change & int(change) > 0)
 
-    def _sum(self, values: Table) -> Floats:
+    def _sum(self, values: UntypedArray) -> Floats:
         return np.bincount(self._places, values, len(self._commits)).astype(float)
 
-    def _wrapping_sum(self, values: Table) -> Table:
+    def _wrapping_sum(self, values: UntypedArray) -> UntypedArray:
         sums = np.zeros(len(self._commits), np.uint64)
         np.add.at(sums, self._places, values)
         return sums.view(np.int64)
 
 
-def _scrambled(numbers: Table) -> Table:
+def _scrambled(numbers: UntypedArray) -> UntypedArray:
     """Make sums of different numbers differ."""
     spread = numbers.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
     return np.asarray(spread ^ (spread >> np.uint64(29)))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gitfault.history.tables import Floats, Rows
+from gitfault.history.columns import Floats, Rows
 from gitfault.labels.fixes.wording import END_OF_SUBJECT, KIND_OF, words_of
 
 UNKNOWN, _ANYWHERE, _IN_SUBJECT, _FIRST = _MARKS = "?", "*", "s:", "^"

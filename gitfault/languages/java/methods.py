@@ -10,8 +10,8 @@ from tree_sitter import Node, Query, QueryCursor
 from gitfault.languages import clauses
 from gitfault.languages.java import cutting
 from gitfault.languages.java.syntax import JAVA, text_of
-from gitfault.languages.measures import CONTENT, MAX_MEASURE, call_key
-from gitfault.languages.outline import Method, digest_of
+from gitfault.languages.measures import CONTENT, MAX_MEASURE, Measures, call_key
+from gitfault.languages.outline import ParsedMethod, digest_of
 
 _PARTS = Query(
     JAVA,
@@ -42,13 +42,13 @@ _NOT_ERASED_TYPE = re.compile(r"/\*.*?\*/|//.*|@[\w.]+(?:\([^)]*\))?|\bfinal\b|\
 
 
 # By text. A quarter of the methods parsed were read a moment ago: on another branch, or under another comment.
-_recent: dict[bytes, Method] = {}
+_recent: dict[bytes, ParsedMethod] = {}
 
 
-def read_method(node: Node, owner: str) -> Method | None:
+def read_method(node: Node, owner: str) -> ParsedMethod | None:
     text = node.text or b""
     if known := _recent.get(text):
-        return Method(owner, *known[1:])
+        return ParsedMethod(owner, *known[1:])
     method = _read(node, text, owner)
     if method and is_self_contained(node):
         if len(_recent) > _MOST_RECENT:
@@ -62,7 +62,7 @@ def is_self_contained(method: Node) -> bool:
     return not method.has_error and method.type != "compact_constructor_declaration"
 
 
-def _read(node: Node, text: bytes, owner: str) -> Method | None:
+def _read(node: Node, text: bytes, owner: str) -> ParsedMethod | None:
     body, name = node.child_by_field_id(_BODY), node.child_by_field_id(_NAME)
     if not body or not name:
         return None
@@ -91,7 +91,7 @@ def _read(node: Node, text: bytes, owner: str) -> Method | None:
     has_varargs = bool(types) and types[-1].endswith("...") and b"..." in header
     remarks = [text[comment.start_byte - origin : comment.end_byte - origin] for comment in comments]
     modifiers = header[: name.start_byte - origin].split()
-    measures = (
+    measures = Measures(
         len(simple) + len(controls) + 1,
         len(find("variable", ())) - has_varargs,  # The grammar declares them as it does a variable.
         len(types),
@@ -112,7 +112,7 @@ def _read(node: Node, text: bytes, owner: str) -> Method | None:
     )
     signature = f"{text_of(name)}({', '.join(types)})"
     callees = _callees(calls, find("creation", ()), text, origin)
-    return Method(owner, signature, digest_of(compact), lines, clauses.fingerprints(lines), measures, callees)
+    return ParsedMethod(owner, signature, digest_of(compact), lines, clauses.fingerprints(lines), measures, callees)
 
 
 def _parameter_types(method: Node) -> list[str]:

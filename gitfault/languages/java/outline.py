@@ -8,7 +8,7 @@ from tree_sitter import Node, Query, QueryCursor
 from gitfault.languages.java import cutting
 from gitfault.languages.java.methods import is_self_contained, read_method
 from gitfault.languages.java.syntax import JAVA, METHODS, TYPES, parse, repair, text_of
-from gitfault.languages.outline import Method, Outline, Piece, Placed, UnreadableError, assemble
+from gitfault.languages.outline import Outline, ParsedMethod, Piece, Placed, UnreadableError, assemble
 
 _MOST_MISSES_IN_A_ROW = 64  # Each miss searches the rest of the file, so a rewritten file must not try them all.
 _DEEPEST_CLASS = 100
@@ -172,7 +172,7 @@ class _Splitter:
         else:
             self._take(start + 1, None)
 
-    def _place(self, method: Method, node: Node) -> Placed:
+    def _place(self, method: ParsedMethod, node: Node) -> Placed:
         first = self._source.count(b"\n", self._position, node.start_byte)
         return Placed(method, first, first + self._source.count(b"\n", node.start_byte, node.end_byte))
 

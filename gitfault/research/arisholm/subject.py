@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gitfault.features.predictors import Predictors
+from gitfault.features.method import MethodFeatures
 from gitfault.features.snapshot import Snapshot
+from gitfault.history.columns import Ints
 from gitfault.labels.past import LabelledPast
 from gitfault.model.evaluation import Floats
 from gitfault.research.arisholm.models import Instances
@@ -59,19 +60,17 @@ def release_rows(
     of_files, of_methods = (ReleaseLabels(past, positions, unit, as_of=past.moment) for unit in ("file", "method"))
     for number, (classes, x) in zip(wanted, class_tables(past, positions, wanted, test_failures), strict=True):
         snapshot = Snapshot(past, past.moment.back_at(positions[number]))
-        faults = _fault_shares(snapshot.versions["method"], of_methods.fixed_in(number + 1))
+        faults = _fault_shares(snapshot.versions.method, of_methods.fixed_in(number + 1))
         methods = Methods(
-            Predictors(snapshot).matrix(), snapshot.statements, faults, np.full(len(snapshot), snapshot.moment.time)
+            MethodFeatures(snapshot).matrix(), snapshot.statements, faults, np.full(len(snapshot), snapshot.moment.time)
         )
         row_of_path = {path: row for row, path in enumerate(classes.paths)}
-        owners = np.array(
-            [row_of_path.get(path, -1) for path in past.history.texts(snapshot.versions["path"])], np.intp
-        )
+        owners = np.array([row_of_path.get(path, -1) for path in past.history.texts(snapshot.versions.path)], np.intp)
         labelled = Instances(x, flags(classes.files, of_files.fixed_in(number + 1)))
         yield ReleaseRows(releases[number].name, labelled, methods.take(owners >= 0), owners[owners >= 0])
 
 
-def _fault_shares(methods: Indices, fixes: CommitsByUnit) -> Floats:
+def _fault_shares(methods: Ints, fixes: CommitsByUnit) -> Floats:
     """As in the product, a fix that mends n methods counts 1/n for each."""
     reach = Counter(commit for commits in fixes.values() for commit in commits)
     shares = {method: sum(sorted(1 / reach[commit] for commit in commits)) for method, commits in fixes.items()}

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from gitfault.history.tables import Floats, Rows
+from gitfault.history.columns import Floats, Rows
 from gitfault.research.metrics.class_requests import ChangeType, Request
 
 _RELEASES_BACK = (1, 2, 3)

@@ -95,7 +95,8 @@ def change_requests(
 def _lines_by_commit(past: LabelledPast) -> dict[int, dict[int, tuple[int, int]]]:
     versions = past.history.versions.take(np.flatnonzero(edits(past, "file")))
     lines: dict[int, dict[int, tuple[int, int]]] = {}
-    for commit, file, written, erased in versions[["commit", "file", "written", "erased"]].tolist():
+    columns = (versions.commit, versions.file, versions.written, versions.erased)
+    for commit, file, written, erased in zip(*(column.tolist() for column in columns), strict=True):
         added, deleted = lines.setdefault(commit, {}).get(file, (0, 0))
         lines[commit][file] = added + written, deleted + erased
     return lines

@@ -6,8 +6,9 @@ from pathlib import PurePosixPath
 import numpy as np
 
 from gitfault.git.objects import BlobReader
+from gitfault.history.columns import Floats, Rows
 from gitfault.history.moment import Moment
-from gitfault.history.tables import NONE, Floats, Rows
+from gitfault.history.tables import NONE
 from gitfault.labels.past import LabelledPast
 from gitfault.research.metrics.class_structure import OO_MEASURES, oo_measures
 from gitfault.research.metrics.java_classes import ClassFacts, read_class
@@ -45,14 +46,14 @@ class ClassReader:
 
     def classes(self, moment: Moment) -> Classes:
         history, files = self._past.history, self._past.production_files(moment)
-        files = files[files["skipped"] == NONE]
-        blobs = dict(sorted(zip(history.texts(files["path"]), history.texts(files["blob"]), strict=True)))
+        files = files.where(files.skipped == NONE)
+        blobs = dict(sorted(zip(history.texts(files.path), history.texts(files.blob), strict=True)))
         key = fingerprint(OO_MEASURES, blobs)
         if not (entry := self._past.cache.read(_KIND, key)):
             entry = self._measure(blobs)
             self._past.cache.write(_KIND, key, entry, keep=_KEPT_SNAPSHOTS)
         paths, names, last_lines = entry.values
-        identities = dict(zip(history.texts(files["path"]), files["file"].tolist(), strict=True))
+        identities = dict(zip(history.texts(files.path), files.file.tolist(), strict=True))
         measures = np.frombuffer(entry.buffers[0], "<f8").reshape(-1, len(OO_MEASURES))
         return Classes(np.array([identities[path] for path in paths], np.intp), paths, names, last_lines, measures)
 

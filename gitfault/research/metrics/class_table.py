@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from gitfault.history.tables import Floats
+from gitfault.history.columns import Floats
 from gitfault.labels.past import LabelledPast
 from gitfault.research.metrics.class_process import PROCESS_MEASURES, process_measures
 from gitfault.research.metrics.class_requests import change_requests

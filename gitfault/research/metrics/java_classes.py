@@ -8,7 +8,6 @@ from tree_sitter import Node, Query, QueryCursor
 
 from gitfault.languages.java.methods import read_method
 from gitfault.languages.java.syntax import JAVA, METHODS, TYPES, parse, repair, text_of
-from gitfault.languages.measures import MEASURES
 from gitfault.research.metrics.java_class_code import Code, declared_types, read_code, type_name
 
 _FIELDS = frozenset({"field_declaration", "constant_declaration", "enum_constant", "formal_parameter"})
@@ -135,7 +134,7 @@ def _read_member(node: Node) -> Member:
     )
     if not (read := read_method(node, "")):
         return Member(code, method)
-    measures = dict(zip(MEASURES, read.measures, strict=True))
+    measures = read.measures._asdict()
     return Member(
         code, method, (), *(measures[name] for name in ("statements", "complexity", "lines", "comment_lines"))
     )

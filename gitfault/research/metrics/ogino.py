@@ -3,41 +3,42 @@
 import numpy as np
 
 from gitfault.features.calls import Calls
-from gitfault.features.snapshot import Columns, Snapshot
+from gitfault.features.snapshot import Snapshot
+from gitfault.history.columns import Floats, UntypedArray
 from gitfault.history.moment import Moment
-from gitfault.history.tables import Change, Floats, Table
+from gitfault.history.tables import ChangeKind
 
 
-def product_metrics(snapshot: Snapshot, calls: Calls) -> Columns:
+def product_metrics(snapshot: Snapshot, calls: Calls) -> dict[str, UntypedArray]:
     own = snapshot.own
     return {
         "FanIn": calls.from_callers(np.ones(len(snapshot))),
         "FanOut": calls.counts,
-        "LocalVar": own["local_variables"],
-        "Parameters": own["parameters"],
-        "CommentRatio": own["comment_lines"] / own["lines"],
-        "CountPath": own["paths"],
-        "Complexity": own["complexity"],
+        "LocalVar": own.local_variables,
+        "Parameters": own.parameters,
+        "CommentRatio": own.comment_lines / own.lines,
+        "CountPath": own.paths,
+        "Complexity": own.complexity,
         "execStmt": snapshot.statements - 1,
-        "maxNesting": own["nesting"],
+        "maxNesting": own.nesting,
     }
 
 
-def process_metrics(snapshot: Snapshot, since: Moment | None) -> Columns:
+def process_metrics(snapshot: Snapshot, since: Moment | None) -> dict[str, UntypedArray]:
     """Measure the changes that `since` did not know, or all. A method's introduction is its first change."""
-    commits = snapshot.changed("commit")
+    commits = snapshot.changes.commit
     within = ~since.known[commits] if since else np.ones(len(commits), bool)
 
-    def total(amounts: Table) -> Floats:
+    def total(amounts: UntypedArray) -> Floats:
         return snapshot.by_method(amounts * within)
 
-    def spread(name: str, amounts: Table) -> Columns:
+    def spread(name: str, amounts: UntypedArray) -> dict[str, UntypedArray]:
         most = snapshot.most_by_method(np.where(within, amounts, -np.inf), default=0)
         return {name: total(amounts), f"Max{name}": most, f"Avg{name}": total(amounts) / np.maximum(histories, 1)}
 
     histories = total(within)
-    added, deleted = snapshot.changed("added"), snapshot.changed("deleted")
-    elses_added, elses_deleted = snapshot.changed("elses_added"), snapshot.changed("elses_deleted")
+    added, deleted = snapshot.changes.added, snapshot.changes.deleted
+    elses_added, elses_deleted = snapshot.changes.elses_added, snapshot.changes.elses_deleted
     added, deleted = np.maximum(added - elses_added, 0), np.maximum(deleted - elses_deleted, 0)
     pairs = np.unique((snapshot.place_of_change << 32 | snapshot.past.people[commits])[within])
     return {
@@ -46,8 +47,8 @@ def process_metrics(snapshot: Snapshot, since: Moment | None) -> Columns:
         **spread("StmtAdded", added),
         **spread("StmtDeleted", deleted),
         **spread("Churn", added - deleted),
-        "Decl": total(snapshot.changed("change") & Change.DECLARATION > 0),
-        "Cond": total(snapshot.changed("conditions_changed")),
+        "Decl": total(snapshot.changes.change & ChangeKind.DECLARATION > 0),
+        "Cond": total(snapshot.changes.conditions_changed),
         "ElseAdded": total(elses_added),
         "ElseDeleted": total(elses_deleted),
     }

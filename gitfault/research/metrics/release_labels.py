@@ -5,21 +5,22 @@ from typing import Literal
 
 import numpy as np
 
+from gitfault.history.columns import Ints, Mask, Rows
 from gitfault.history.moment import Moment
-from gitfault.history.tables import Blame, Change, Mask, Rows
+from gitfault.history.tables import BlameKind, ChangeKind
 from gitfault.labels.fixes import THRESHOLD
 from gitfault.labels.past import LabelledPast
 
 Unit = Literal["method", "file"]  # the column of `versions` that holds a unit's identity
 CommitsByUnit = dict[int, set[int]]
 
-_EDITS = {"method": Change.BODY | Change.DECLARATION, "file": Change.CODE | Change.REMOVED}
+_EDITS = {"method": ChangeKind.BODY | ChangeKind.DECLARATION, "file": ChangeKind.CODE | ChangeKind.REMOVED}
 
 
 def edits(past: LabelledPast, unit: Unit) -> Mask:
     """For each version, whether it changed the code of its unit. A class also changes by gaining or losing a method."""
     versions = past.history.versions
-    return np.asarray((versions["change"] & _EDITS[unit] > 0) & (past.moment.known & ~past.ignored)[versions["commit"]])
+    return np.asarray((versions.change & _EDITS[unit] > 0) & (past.moment.known & ~past.ignored)[versions.commit])
 
 
 def intervals(moment: Moment, releases: Sequence[int]) -> Rows:
@@ -31,14 +32,15 @@ class ReleaseLabels:
     """It counts the fixes that were known `as_of` a moment, and no others."""
 
     def __init__(self, past: LabelledPast, releases: Sequence[int], unit: Unit, *, as_of: Moment) -> None:
-        versions, blames = past.history.versions, past.history.table("blames")
+        versions, blames = past.history.versions, past.history.blames
         self._interval = intervals(past.moment, releases)
-        mending = edits(past, unit) & (past.fixes.likelihoods(as_of) >= THRESHOLD)[versions["commit"]]
-        self._fixed = np.column_stack([versions[unit][mending], versions["commit"][mending]])
+        units = versions.method if unit == "method" else versions.file
+        mending = edits(past, unit) & (past.fixes.likelihoods(as_of) >= THRESHOLD)[versions.commit]
+        self._fixed = np.column_stack([units[mending], versions.commit[mending]])
         # As with `git blame` on a diff, a fix that only adds lines blames nothing.
-        blames = blames[mending[blames["version"]] & np.isin(blames["role"], (Blame.REMOVED, Blame.REORDERED))]
-        mended = blames["version"]
-        self._blamed = versions[unit][mended], versions["commit"][mended], past.authors_of_origins[blames["origin"]]
+        blames = blames.where(mending[blames.version] & np.isin(blames.role, (BlameKind.REMOVED, BlameKind.REORDERED)))
+        mended = blames.version
+        self._blamed = units[mended], versions.commit[mended], past.authors_of_origins[blames.origin]
 
     def fixed_in(self, release: int) -> CommitsByUnit:
         """The fixes between the release before and this one."""
@@ -51,11 +53,11 @@ class ReleaseLabels:
         return _grouped(units[chosen], fixes[chosen]), _grouped(units[chosen], inducers[chosen])
 
 
-def flags(identities: Rows, commits: CommitsByUnit) -> Mask:
+def flags(identities: Ints, commits: CommitsByUnit) -> Mask:
     return np.isin(identities, list(commits))
 
 
-def _grouped(units: Rows, commits: Rows) -> CommitsByUnit:
+def _grouped(units: Ints, commits: Ints) -> CommitsByUnit:
     groups: CommitsByUnit = {}
     for unit, commit in zip(units.tolist(), commits.tolist(), strict=True):
         groups.setdefault(unit, set()).add(commit)

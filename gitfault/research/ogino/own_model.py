@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from gitfault.features.predictors import Predictors
-from gitfault.history.tables import Floats, Mask, Table
+from gitfault.features.method import MethodFeatures
+from gitfault.history.columns import Floats, Mask, UntypedArray
 from gitfault.model import evaluation as scores
 from gitfault.research.ogino.models import Instances, judged
 from gitfault.research.own_model import Methods, fit_own_model
@@ -14,11 +14,11 @@ from gitfault.research.own_model import Methods, fit_own_model
 _UNCHANGED = -1
 
 
-def own_measures(predictors: Predictors, metrics: Mapping[str, Table]) -> Table:
-    """The product's predictors, and last the statements written in the interval: isBuggy can blame no others."""
+def own_measures(features: MethodFeatures, metrics: Mapping[str, UntypedArray]) -> UntypedArray:
+    """The product's features, and last the statements written in the interval: isBuggy can blame no others."""
     written = np.minimum(metrics["StmtAdded"], metrics["execStmt"])
     last = np.where(metrics["MethodHistories"] > 0, written, _UNCHANGED)
-    return np.column_stack([predictors.matrix(), last]).astype(np.float32)
+    return np.column_stack([features.matrix(), last]).astype(np.float32)
 
 
 def own_model(earlier: Sequence[Instances], test: Instances, prior_checksum: int) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gitfault.features.predictors import Predictors
+from gitfault.features.method import MethodFeatures
 from gitfault.features.snapshot import Snapshot
 from gitfault.labels.fixes import THRESHOLD
 from gitfault.labels.past import LabelledPast
@@ -54,13 +54,13 @@ def release_rows(past: LabelledPast, releases: Sequence[Milestone]) -> Iterator[
     *then, now = (ReleaseLabels(past, positions, "method", as_of=moment) for moment in (*moments, past.moment))
     for number, release in enumerate(releases):
         snapshot = Snapshot(past, moments[number])
-        methods, metrics = snapshot.versions["method"], paper_metrics(snapshot, releases, number)
+        methods, metrics = snapshot.versions.method, paper_metrics(snapshot, releases, number)
         yield ReleaseRows(
             release.name,
             moments[number].time,
             days_observed(past, release),
             np.column_stack(list(metrics.values())).astype(np.float32),  # The network learns twice as fast on these.
-            own_measures(Predictors(snapshot), metrics),
+            own_measures(MethodFeatures(snapshot), metrics),
             flags(methods, now.fixed_in(number)),
             flags(methods, now.buggy_at(number)[0]),
             {later: flags(methods, then[later].buggy_at(number)[0]) for later in range(number + 1, len(releases))},

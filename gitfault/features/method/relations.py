@@ -1,12 +1,12 @@
-"""Predictors from how other methods fared: those that resemble this one, and those that it calls or is called by."""
+"""Features from how other methods fared: those that resemble this one, and those that it calls or is called by."""
 
 import numpy as np
 
 from gitfault.features.activity import Activity, Kind
 from gitfault.features.calls import Calls
-from gitfault.features.predictors.topics import Family, Topic
+from gitfault.features.method.topics import Family, Topic
 from gitfault.features.snapshot import Snapshot
-from gitfault.history.tables import Floats, Rows, Table
+from gitfault.history.columns import Floats, Rows, UntypedArray
 
 
 def resemblance(snapshot: Snapshot, activity: Activity, calls: Calls) -> Family:
@@ -40,7 +40,7 @@ def neighbours(snapshot: Snapshot, activity: Activity, calls: Calls) -> Family:
     yield Topic.NEIGHBOURS, "size_of_callees", calls.from_callees(snapshot.statements) / size
 
 
-def _lifts_of_others(holder: Rows, word: Rows, heat: Floats, size: Table, pseudo_size: int) -> Floats:
+def _lifts_of_others(holder: Rows, word: Rows, heat: Floats, size: UntypedArray, pseudo_size: int) -> Floats:
     """For each use of a word, the log of the heat for each statement in the other methods that use it."""
     own_heat, own_size = heat[holder], size[holder]
     others_heat = np.maximum(np.bincount(word, own_heat)[word] - own_heat, 0)

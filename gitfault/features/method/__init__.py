@@ -8,12 +8,12 @@ import numpy as np
 
 from gitfault.features.activity import Activity
 from gitfault.features.calls import Calls
-from gitfault.features.predictors import code, own_past, relations, surroundings
+from gitfault.features.method import code, own_past, relations, surroundings
 from gitfault.features.snapshot import Snapshot
-from gitfault.history.tables import Rows, Table
+from gitfault.history.columns import Rows, UntypedArray
 
 
-class Predictors:
+class MethodFeatures:
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot = snapshot
         self.activity = activity = Activity(snapshot)
@@ -33,5 +33,5 @@ class Predictors:
         self.topics = [topic for topic, _, _ in found]
         self.columns = {name: column for _, name, column in found}
 
-    def matrix(self, rows: Rows | slice = slice(None)) -> Table:
+    def matrix(self, rows: Rows | slice = slice(None)) -> UntypedArray:
         return np.array([column[rows] for column in self.columns.values()], np.float32).T

@@ -1,9 +1,9 @@
-"""Predictors from what has happened to the method itself."""
+"""Features from what has happened to the method itself."""
 
 import numpy as np
 
 from gitfault.features.activity import Activity, Kind
-from gitfault.features.predictors.topics import Family, Topic
+from gitfault.features.method.topics import Family, Topic
 from gitfault.features.snapshot import Snapshot
 from gitfault.history.tables import LINE_HALF_LIVES_DAYS
 
@@ -23,23 +23,23 @@ def changes(snapshot: Snapshot, activity: Activity) -> Family:
     yield Topic.OWN_CHANGES, "recent_change_count", snapshot.by_method(activity.edits * activity.decay[365])
     yield Topic.OWN_CHANGES, "change_count", snapshot.by_method(activity.edits)
     yield Topic.OWN_CHANGES, "idle_days", activity.days_since(activity.edits, never=_NEVER_DAYS)
-    growth = activity.edits * (snapshot.changed("added") - snapshot.changed("deleted")) * activity.decay[1500]
+    growth = activity.edits * (snapshot.changes.added - snapshot.changes.deleted) * activity.decay[1500]
     yield Topic.OWN_CHANGES, "growth", snapshot.by_method(growth).clip(0) / size
-    work = activity.writes * np.sqrt(snapshot.changed("written") + 1.0) * activity.decay[365]
-    with_tests = work * (snapshot.past.history.commits["test_files"][activity.commits] > 0)
+    work = activity.writes * np.sqrt(snapshot.changes.written + 1.0) * activity.decay[365]
+    with_tests = work * (snapshot.past.history.commits.test_files[activity.commits] > 0)
     share = (snapshot.by_method(with_tests) + 1e-3) / (snapshot.by_method(work) + 2e-3)
     yield Topic.OWN_CHANGES, "written_with_tests", share
 
 
 def ages(snapshot: Snapshot, activity: Activity) -> Family:
-    at_last_change = snapshot.past.history.table("ages").take(snapshot.rows)
-    waited = snapshot.days[snapshot.versions["commit"]]
-    yield Topic.AGE, "mean_line_age", at_last_change["mean_days"] + waited
+    at_last_change = snapshot.past.history.measures.take(snapshot.rows)
+    waited = snapshot.days[snapshot.versions.commit]
+    yield Topic.AGE, "mean_line_age", at_last_change.mean_age_days + waited
     yield Topic.AGE, "age", snapshot.most_by_method(activity.days, default=_NEVER_DAYS)
     for column, half_life in enumerate(LINE_HALF_LIVES_DAYS):
-        fresh = at_last_change["fresh"][:, column] * np.exp2(-waited / half_life)
+        fresh = at_last_change.fresh_share[:, column] * np.exp2(-waited / half_life)
         usual = np.average(fresh, weights=snapshot.statements)
         yield Topic.AGE, f"fresh_lines_{half_life}", fresh / (usual + 1e-3)
-    moved_in = 1 - snapshot.changed("written") / np.maximum(snapshot.changed("clauses"), 1)
+    moved_in = 1 - snapshot.changes.written / np.maximum(snapshot.changes.clauses, 1)
     yield Topic.AGE, "born_extracted", snapshot.by_method(snapshot.is_birth * moved_in)
     yield Topic.AGE, "born_among", snapshot.by_method(snapshot.is_birth * activity.commit_size)

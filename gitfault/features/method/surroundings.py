@@ -1,12 +1,11 @@
-"""Predictors from what has happened to the method's file, package and module."""
+"""Features from what has happened to the method's file, package and module."""
 
 import numpy as np
 
 from gitfault.features.activity import Activity, Kind
-from gitfault.features.predictors.topics import Family, Topic
+from gitfault.features.method.topics import Family, Topic
 from gitfault.features.snapshot import Snapshot
-from gitfault.history.columns import distinct, exact, numbered
-from gitfault.history.tables import Floats, Rows
+from gitfault.history.columns import Floats, Rows, distinct, exact, numbered
 from gitfault.languages.production import source_root
 
 _FOCUSED_COMMIT = 60  # methods
@@ -24,7 +23,7 @@ def file(snapshot: Snapshot, activity: Activity, intricacy: Floats) -> Family:
     yield Topic.FILE_CHANGES, "file_busy_months", (activity.busy_months.of_file / size)[of_method]
     surprise = (activity.heat(Kind.FIXES, 1500).of_file + 100) / (np.bincount(of_method, intricacy) + 100)
     yield Topic.FILE_FIXES, "file_fixes_for_its_code", surprise[of_method]
-    outside_methods = (snapshot.changed("signature") == 0) & ~snapshot.is_birth
+    outside_methods = (snapshot.changes.signature == 0) & ~snapshot.is_birth
     field_changes = activity.by_file(outside_methods * activity.decay[365] / np.sqrt(activity.commit_size))
     yield Topic.FILE_CHANGES, "field_changes", field_changes[of_method]
     fixed = np.log1p(activity.heat(Kind.FIXES, 365).of_file / size)

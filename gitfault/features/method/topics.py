@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from enum import StrEnum
 
-from gitfault.history.tables import Table
+from gitfault.history.columns import UntypedArray
 
 
 class Topic(StrEnum):
@@ -21,4 +21,4 @@ class Topic(StrEnum):
     NEIGHBOURS = "neighbours"
 
 
-Family = Iterator[tuple[Topic, str, Table]]  # each predictor's topic, name and value for every method
+Family = Iterator[tuple[Topic, str, UntypedArray]]  # each predictor's topic, name and value for every method
