@@ -22,7 +22,7 @@ from gitfault.languages.production import Role, role_of_path
 from gitfault.model.examples import fix_pace
 from gitfault.model.forecast import Forecast, Skipped
 from gitfault.model.local import Model, lesson_positions, train, training_moment
-from gitfault.model.prior import prior_checksum, shipped_prior
+from gitfault.model.prior import shipped_prior
 from gitfault.model.reasons import Explainer, Factor, reasons
 from gitfault.model.scoring import score
 from gitfault.model.threshold import warning_score
@@ -147,9 +147,7 @@ class Forecaster:
         """All that a ranking depends on besides the commits, their tags and their files."""
         project = self._project
         settings = replace(project.settings, budget="", strict=False)
-        return fingerprint(
-            project.history_key, settings, evidence_key(project.repo, project.settings), prior_checksum()
-        )
+        return fingerprint(project.history_key, settings, evidence_key(project.repo, project.settings))
 
     @cached_property
     def key(self) -> str:

@@ -7,7 +7,6 @@ import json
 from dataclasses import asdict, dataclass
 from functools import cache
 from pathlib import Path
-from zlib import crc32
 
 import numpy as np
 
@@ -66,10 +65,6 @@ class Prior:
 def arcsinh(values: UntypedArray) -> UntypedArray:
     """The inverse hyperbolic sine. numpy's own takes several times as long."""
     return np.copysign(np.log(np.abs(values) + np.sqrt(values * values + 1)), values)
-
-
-def prior_checksum() -> int:
-    return crc32(PRIOR_FILE.read_bytes())
 
 
 @cache

@@ -10,11 +10,9 @@ import joblib
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from gitfault import __version__
 from gitfault.progress import Progress, no_progress
 from gitfault.storage.cache import Cache, Entry
 
-RESULTS_VERSION = 3  # Raise it with any change to what a job computes.
 _KIND = "study"
 _KEPT_RESULTS = 5000
 
@@ -28,7 +26,7 @@ class Job:
     arguments: tuple[object, ...]
 
     def key(self) -> str:
-        return str(joblib.hash((__version__, RESULTS_VERSION, self.function.__name__, self.arguments)))
+        return str(joblib.hash((self.function.__name__, self.arguments)))
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,22 +4,19 @@ import hashlib
 import json
 import os
 import shutil
-import tempfile
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import zstandard
 
 from gitfault.git.repository import Repository
+from gitfault.storage.files import replace_file
 
-# Raise it with any change to what is stored or to how it is computed.
-CACHE_VERSION = 3
-
-_MAGIC = b"gitfault cache %d\n" % CACHE_VERSION
-_FOLDER_SUFFIX = ".shelf"
+_FOLDER_SUFFIX = ".folder"
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +32,18 @@ def fingerprint(*parts: object) -> str:
     return hashlib.blake2b(ascii(parts).encode(), digest_size=12).hexdigest()
 
 
+@cache
+def code_version() -> str:
+    """A checksum of gitfault's own code and models. What other code has cached is never used."""
+    package, checksum = Path(__file__).parents[1], hashlib.sha1(usedforsecurity=False)
+    for folder, subfolders, names in os.walk(package):
+        subfolders[:] = sorted(set(subfolders) - {"__pycache__"})
+        for name in sorted(names):
+            if name.endswith((".py", ".json")):
+                checksum.update(Path(folder, name).read_bytes())
+    return checksum.hexdigest()
+
+
 class Cache:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -48,10 +57,10 @@ class Cache:
     def read(self, kind: str, name: str) -> Entry | None:
         """Return None for an entry that is absent, damaged or of another version."""
         try:
-            packed = (self._shelf(kind) / name).read_bytes()
-            if not packed.startswith(_MAGIC):
+            packed = (self._folder_of(kind) / name).read_bytes()
+            if not packed.startswith(first_line := self._first_line(kind)):
                 return None
-            body = zstandard.ZstdDecompressor().decompress(memoryview(packed)[len(_MAGIC) :])
+            body = zstandard.ZstdDecompressor().decompress(memoryview(packed)[len(first_line) :])
             position = body.index(b"\n") + 1
             label, values, sizes = json.loads(body[:position])
         except (OSError, ValueError, MemoryError, zstandard.ZstdError):
@@ -67,34 +76,31 @@ class Cache:
         header = json.dumps([[kind, name], entry.values, [len(buffer) for buffer in entry.buffers]])
         body = b"".join([header.encode(), b"\n", *entry.buffers])
         packed = zstandard.ZstdCompressor(level=1, write_checksum=True).compress(body)
-        shelf, aside = self._shelf(kind), None
+        folder = self._folder_of(kind)
         try:
-            shelf.mkdir(parents=True, exist_ok=True)
-            with tempfile.NamedTemporaryFile(dir=shelf, prefix="aside-", delete=False) as file:
-                aside = Path(file.name)
-                file.write(_MAGIC + packed)
-            aside.replace(shelf / name)
+            folder.mkdir(parents=True, exist_ok=True)
+            replace_file(folder / name, self._first_line(kind) + packed)
         except OSError as error:
             self.write_failure = error.strerror or str(error)
-            if aside:
-                self.drop(kind, aside.name)
         if keep:
-            _prune(shelf, keep)
+            _prune(folder, keep)
 
     def drop(self, kind: str, name: str) -> None:
         with suppress(OSError):
-            (self._shelf(kind) / name).unlink()
+            (self._folder_of(kind) / name).unlink()
 
     def keep_newest_kinds(self, prefix: str, keep: int) -> None:
         with suppress(OSError):
-            shelves = sorted(self.folder.glob(f"{prefix}*{_FOLDER_SUFFIX}"), key=lambda shelf: shelf.stat().st_mtime_ns)
-            for shelf in shelves[:-keep]:
-                shutil.rmtree(shelf)
+            folders = sorted(
+                self.folder.glob(f"{prefix}*{_FOLDER_SUFFIX}"), key=lambda folder: folder.stat().st_mtime_ns
+            )
+            for folder in folders[:-keep]:
+                shutil.rmtree(folder)
 
     def clear(self) -> None:
         """Remove our own folders only: $GITFAULT_CACHE may name one that holds other things."""
-        for shelf in self.folder.glob(f"*{_FOLDER_SUFFIX}"):
-            shutil.rmtree(shelf, ignore_errors=True)
+        for folder in self.folder.glob(f"*{_FOLDER_SUFFIX}"):
+            shutil.rmtree(folder, ignore_errors=True)
 
     def size(self) -> int:
         total = 0
@@ -103,11 +109,14 @@ class Cache:
                 total += file.stat().st_size
         return total
 
-    def _shelf(self, kind: str) -> Path:
+    def _first_line(self, kind: str) -> bytes:
+        return f"gitfault {kind} {code_version()}\n".encode()
+
+    def _folder_of(self, kind: str) -> Path:
         return self.folder / f"{kind}{_FOLDER_SUFFIX}"
 
 
-def _prune(shelf: Path, keep: int) -> None:
+def _prune(folder: Path, keep: int) -> None:
     with suppress(OSError):
-        for file in sorted(shelf.iterdir(), key=lambda file: file.stat().st_mtime_ns)[:-keep]:
+        for file in sorted(folder.iterdir(), key=lambda file: file.stat().st_mtime_ns)[:-keep]:
             file.unlink()

@@ -8,12 +8,11 @@ from gitfault.git.repository import Repository
 from gitfault.history.columns import Floats, UntypedArray
 from gitfault.history.moment import Moment
 from gitfault.history.tables import DAY
-from gitfault.labels.fixes import classifier
 from gitfault.labels.fixes.case import Case
 from gitfault.labels.fixes.classifier import THRESHOLD
 from gitfault.labels.fixes.issues import Tracker
 from gitfault.labels.fixes.judgement import Judgement, judge
-from gitfault.labels.fixes.readings import READING_VERSION, read_commits
+from gitfault.labels.fixes.readings import read_commits
 from gitfault.labels.fixes.reasons import refuse_unmatched, why
 from gitfault.labels.fixes.sources import Sources
 from gitfault.settings import Settings
@@ -31,7 +30,7 @@ class Fix:
 def evidence_key(repo: Repository, settings: Settings) -> str:
     """Fingerprint all that `FixEvidence` depends on besides the history and the settings, without loading either."""
     sources = Sources(repo, settings, Cache.of(repo))
-    return fingerprint(READING_VERSION, classifier.checksum(), sources.key, sources.overtaken_head)
+    return fingerprint(sources.key, sources.overtaken_head)
 
 
 class FixEvidence:

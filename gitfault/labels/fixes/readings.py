@@ -23,7 +23,6 @@ from gitfault.languages import SUFFIXES
 from gitfault.storage.cache import Cache, Entry, fingerprint
 
 # Raise it with any change to how commits are read. New weights need none.
-READING_VERSION = 4
 
 _KIND = "fixes"
 _RECORD = np.dtype([
@@ -60,7 +59,7 @@ class Readings:
 
 def read_commits(repo: Repository, moment: Moment, sources: Sources, cache: Cache) -> Readings:
     history = moment.history
-    key = fingerprint(READING_VERSION, classifier.checksum(), sources.key, graph_overrides(repo))
+    key = fingerprint(sources.key, graph_overrides(repo))
     readings = _restore(cache.read(_KIND, key), history)
     unread = np.flatnonzero(moment.committed.known & ~readings.table["read"])
     if len(unread):

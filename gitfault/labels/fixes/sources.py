@@ -16,7 +16,6 @@ from gitfault.settings import Settings
 from gitfault.storage.cache import Cache, Entry, fingerprint
 
 # Raise it with any change to how exports are read.
-EXPORT_VERSION = 1
 _KIND = "issues"
 
 
@@ -104,7 +103,7 @@ def _content(repo: Repository, name: str) -> bytes:
 
 
 def _load(name: str, content: bytes, cache: Cache) -> Export:
-    key = fingerprint(EXPORT_VERSION, blake2b(content).hexdigest())
+    key = fingerprint(blake2b(content).hexdigest())
     if not (entry := cache.read(_KIND, key)):
         from gitfault.labels.fixes.exports import read_export
 
