@@ -4,7 +4,7 @@ import hashlib
 import json
 import os
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
@@ -16,7 +16,7 @@ import zstandard
 from gitfault.git.repository import Repository
 from gitfault.storage.files import replace_file
 
-_FOLDER_SUFFIX = ".folder"
+_FOLDER_SUFFIX = ".shelf"
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,10 +91,7 @@ class Cache:
 
     def keep_newest_kinds(self, prefix: str, keep: int) -> None:
         with suppress(OSError):
-            folders = sorted(
-                self.folder.glob(f"{prefix}*{_FOLDER_SUFFIX}"), key=lambda folder: folder.stat().st_mtime_ns
-            )
-            for folder in folders[:-keep]:
+            for folder in _oldest_first(self.folder.glob(f"{prefix}*{_FOLDER_SUFFIX}"))[:-keep]:
                 shutil.rmtree(folder)
 
     def clear(self) -> None:
@@ -116,7 +113,11 @@ class Cache:
         return self.folder / f"{kind}{_FOLDER_SUFFIX}"
 
 
+def _oldest_first(paths: Iterable[Path]) -> list[Path]:
+    return sorted(paths, key=lambda path: path.stat().st_mtime_ns)
+
+
 def _prune(folder: Path, keep: int) -> None:
     with suppress(OSError):
-        for file in sorted(folder.iterdir(), key=lambda file: file.stat().st_mtime_ns)[:-keep]:
+        for file in _oldest_first(folder.iterdir())[:-keep]:
             file.unlink()

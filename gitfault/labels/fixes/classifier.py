@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import chain
 from pathlib import Path
-from zlib import crc32
 
 import numpy as np
 
@@ -58,10 +57,6 @@ class Classifier:
 
 
 @cache
-def checksum() -> int:
-    return crc32(WEIGHTS_FILE.read_bytes())
-
-
 @cache
 def shipped() -> Classifier:
     return Classifier(**json.loads(WEIGHTS_FILE.read_bytes()))

@@ -6,7 +6,6 @@ from itertools import product
 import numpy as np
 
 from gitfault.errors import InputError
-from gitfault.model.prior import prior_checksum
 from gitfault.research.arisholm.models import LEARNERS, METRIC_SETS, assess
 from gitfault.research.arisholm.own_model import assess_own_model
 from gitfault.research.arisholm.subject import Subject
@@ -87,7 +86,7 @@ def run(subject: Subject, sets: DataSets, seed: int, runner: Runner) -> Outcome:
         )
         for learner, metric_set, cfs in product(LEARNERS, METRIC_SETS, (False, True))
     }
-    own = subject.methods, subject.class_of_method, subject.classes, sets.training, sets.tests, prior_checksum()
+    own = subject.methods, subject.class_of_method, subject.classes, sets.training, sets.tests
     own_job = Job(subject.cache, assess_own_model, own)
     own_rows, *answers = runner.run(f"Fitting models of {subject.name}", [own_job, *jobs.values()])
     models = dict(zip(jobs, answers, strict=True)) | {(row, row, False): answer for row, answer in own_rows.items()}

@@ -21,7 +21,6 @@ def assess_own_model(
     classes: Instances,
     training: Indices,
     tests: dict[str, Indices],
-    prior_checksum: int,
 ) -> dict[str, Any]:
     """Judge the product's order, by risk for each statement, and the paper's. The checksum only keys the result."""
     by_method = fit_own_model(methods.take(np.isin(class_of_method, training)))(methods)

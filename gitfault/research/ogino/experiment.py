@@ -6,7 +6,6 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from gitfault.errors import InputError
-from gitfault.model.prior import prior_checksum
 from gitfault.research.jobs import Job, Runner
 from gitfault.research.learners import Flags
 from gitfault.research.ogino.models import FEWEST_FAULTY, LEARNERS, Instances, Search, searched_model
@@ -80,5 +79,5 @@ def _job(subject: Subject, learner: str, known: list[Flags], truth: Flags, searc
     # Stacked only inside the job, or every waiting job would hold a copy of all its releases.
     train, test = list(map(Instances, earlier, known, times)), Instances(tested, truth, now)
     if learner == OWN_MODEL:
-        return Job(subject.cache, own_model, (train, test, prior_checksum()))
+        return Job(subject.cache, own_model, (train, test))
     return Job(subject.cache, searched_model, (learner, train, test, search))

@@ -21,8 +21,7 @@ def own_measures(features: MethodFeatures, metrics: Mapping[str, UntypedArray]) 
     return np.column_stack([features.matrix(), last]).astype(np.float32)
 
 
-def own_model(earlier: Sequence[Instances], test: Instances, prior_checksum: int) -> dict[str, Any]:
-    """The checksum only keys the stored result."""
+def own_model(earlier: Sequence[Instances], test: Instances) -> dict[str, Any]:
     train = Instances.joined(earlier)
     predict = fit_own_model(_methods(train.take(_is_changed(train))))
 
