@@ -70,6 +70,7 @@ def method_record(method: Method) -> dict[str, Any]:
 def record(row: Row) -> dict[str, Any]:
     if isinstance(row, RankedMethod):
         fields = method_record(row) | ({"diff": asdict(row.diff)} if row.diff else {})
+        fields["reading"] = asdict(row.reading) if row.reading else None
     else:
         fields = {"path": row.path, "class": row.class_name, "name": row.short_name, "methods": row.methods}
         fields |= {"start_line": row.start_line, "end_line": row.end_line, "statements": row.statements}

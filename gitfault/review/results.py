@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from gitfault.auditing.reading import Reading
 from gitfault.history.method import Method
 from gitfault.review.budget import Budget
 
@@ -41,6 +42,7 @@ class RankedMethod(Method):
     reasons: tuple[str, ...] = ()
     tested: Tested | None = None  # None: no report says
     diff: Diff | None = None  # only in the list of a change
+    reading: Reading | None = None  # None: `audit` has not read this version of the method
 
 
 @dataclass(frozen=True, slots=True)
