@@ -6,6 +6,7 @@ from typing import Literal
 from gitfault.auditing.reading import Reading
 from gitfault.history.method import Method
 from gitfault.review.budget import Budget
+from gitfault.unfixed_copies.findings import UnfixedCopy
 
 Level = Literal["method", "class"]
 Grouping = Literal["file", "module"]
@@ -43,6 +44,7 @@ class RankedMethod(Method):
     tested: Tested | None = None  # None: no report says
     diff: Diff | None = None  # only in the list of a change
     reading: Reading | None = None  # None: `audit` has not read this version of the method
+    unfixed: tuple[UnfixedCopy, ...] = ()  # the likeliest first
 
 
 @dataclass(frozen=True, slots=True)
