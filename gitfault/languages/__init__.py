@@ -1,21 +1,34 @@
-"""The languages on the JVM, and the reader of each that is ranked."""
+"""The languages on the JVM. Each one that is read has a `Language` and a folder of its own."""
 
-from importlib import import_module
 from typing import TYPE_CHECKING
+
+from gitfault.languages.java import JAVA
+from gitfault.languages.language import Language
 
 if TYPE_CHECKING:
     from gitfault.languages.outline import Outline
 
-NAMES = {".java": "Java", ".kt": "Kotlin", ".scala": "Scala", ".groovy": "Groovy"}
-# Modules with a `read_outline`. They are named, not imported, since most commands need no parser.
-_READERS = {".java": "gitfault.languages.java.outline"}
-SUFFIXES = tuple(_READERS)
+LANGUAGES = (JAVA,)
+_BY_SUFFIX = {language.suffix: language for language in LANGUAGES}
+SUFFIXES = tuple(_BY_SUFFIX)
+TEST_FILE_ENDINGS = tuple(ending for language in LANGUAGES for ending in language.test_file_endings)
+# By suffix, also of the languages that are not read
+NAMES = {language.suffix: language.name for language in LANGUAGES} | {
+    ".kt": "Kotlin",
+    ".scala": "Scala",
+    ".groovy": "Groovy",
+}
 
 
 def suffix_of(path: str) -> str:
     return path[path.rfind(".") :]
 
 
-def read_outline(path: str, source: bytes, earlier: "Outline | None") -> "Outline":
+def language_of(path: str) -> Language:
+    """The path must end in one of `SUFFIXES`."""
+    return _BY_SUFFIX[suffix_of(path)]
+
+
+def read_outline(path: str, source: bytes, earlier: "Outline | None" = None) -> "Outline":
     """`earlier` is a similar file's outline, which only saves time."""
-    return import_module(_READERS[suffix_of(path)]).read_outline(source, earlier)
+    return language_of(path).reader.read_outline(source, earlier)

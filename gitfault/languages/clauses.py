@@ -8,14 +8,16 @@ from array import array
 from zlib import crc32
 
 _CONDITION = re.compile(rb"(?:if|while|for|switch) *\(")
-_WORDS = re.compile(rb"([\w$\x80-\xff]+)")
-_NOT_PUNCTUATION = bytes(byte for byte in range(256) if _WORDS.match(bytes([byte]))) + b" "
+WORD = re.compile(rb"([\w$\x80-\xff]+)")
+_NOT_PUNCTUATION = bytes(byte for byte in range(256) if WORD.match(bytes([byte]))) + b" "
 _NOT_TYPES = frozenset(b"return new throw case else instanceof assert yield extends implements throws do".split())
 _KEYWORDS = _NOT_TYPES | frozenset(
     b"public protected private static final abstract synchronized volatile transient native default "
     b"void boolean byte short int long char float double var true false null".split()
 )
 _TYPE_OPENERS = frozenset(b"class interface enum record".split())
+
+_TOKEN = re.compile(rb""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|[\w$\x80-\xff]+|\S""")
 
 Substitution = tuple[bytes, bytes]
 
@@ -30,7 +32,12 @@ def is_condition(clause: bytes) -> bool:
 
 
 def words_of(clauses: bytes) -> list[bytes]:
-    return _WORDS.findall(clauses)
+    return WORD.findall(clauses)
+
+
+def tokens_of(clause: bytes) -> list[bytes]:
+    """Split a clause into words, whole literals and single signs."""
+    return _TOKEN.findall(clause)
 
 
 def punctuation(clause: bytes) -> bytes:
@@ -39,7 +46,7 @@ def punctuation(clause: bytes) -> bytes:
 
 def substitutions(old: bytes, new: bytes) -> tuple[set[Substitution], set[Substitution]]:
     """Return the words that turn one clause into the other, and those of them that the clause declares."""
-    before, after = _WORDS.split(old), _WORDS.split(new)
+    before, after = WORD.split(old), WORD.split(new)
     swapped: set[Substitution] = set()
     declared: set[Substitution] = set()
     if len(before) == len(after):

@@ -36,6 +36,7 @@ class ParsedMethod(NamedTuple):
 
 class Placed(NamedTuple):
     method: ParsedMethod
+    offset: int  # in the text of its piece
     first_line: int  # counted from the line on which its piece starts
     last_line: int
 
@@ -79,7 +80,8 @@ def assemble(pieces: list[Piece], earlier: Outline | None, size: int) -> Outline
     texts: dict[Key, bytes] = {}
     twins: dict[Key, int] = {}
     for text, _, placed_methods, _ in filter(_METHODS, pieces):
-        for method, _, _ in placed_methods:
+        for placed in placed_methods:
+            method = placed.method
             key = method.key
             if key in methods:  # Two anonymous classes in one field, or a file that does not compile.
                 twins[key] = twins.get(key, 1) + 1

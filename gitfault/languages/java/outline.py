@@ -46,6 +46,10 @@ def read_outline(source: bytes, earlier: Outline | None = None) -> Outline:
     return assemble(pieces, earlier, len(source))
 
 
+def find_comments(source: bytes) -> list[tuple[int, int]]:
+    return [comment.byte_range for comment in _LOOSE_PARTS.captures(parse(source)).get("comment", ())]
+
+
 def _without_imports(source: bytes) -> bytes:
     """Imports change often, are slow to parse and tell nothing. Their lines stay."""
     found = _IMPORTS.search(source)
@@ -174,7 +178,8 @@ class _Splitter:
 
     def _place(self, method: ParsedMethod, node: Node) -> Placed:
         first = self._source.count(b"\n", self._position, node.start_byte)
-        return Placed(method, first, first + self._source.count(b"\n", node.start_byte, node.end_byte))
+        last = first + self._source.count(b"\n", node.start_byte, node.end_byte)
+        return Placed(method, node.start_byte - self._position, first, last)
 
     def _take(self, end: int, owner: str | None, methods: tuple[Placed, ...] = (), rest: bytes = b"") -> None:
         if end > self._position:
