@@ -1,47 +1,41 @@
-"""The list of commands, and the overview that `git fault -h` prints from it.
+"""The list of commands, in the order of the help.
 
-To add a command, add a line here and a module `cli/NAME.py`. The module holds a Typer function called NAME, or, for a
-command with subcommands, a `typer.Typer` called `app`.
+To add a command, write a Typer function of that name in a module of `cli/commands/`, and add a line here. For a
+command with subcommands, write a `typer.Typer` of that name. The help, the man page and the completions all come from
+these definitions.
 """
 
+PURPOSE = "List the methods in which the next bugs most likely lie"
+
+# Under each heading: a command's name, and the module that defines it
 SECTIONS = {
-    "Review": {
-        "rank": "List the methods to review first",
-        "explain": "Show why a method is listed, and what went wrong in it before",
-        "check": "Warn if a change touches risky methods",
-        "reviewed": "Hide a method that you have read, until its code changes",
-        "hook": "Install or remove the warning before each push",
+    "Review code": {
+        "rank": "ranking",
+        "explain": "ranking",
+        "reviewed": "reviewing",
+    },
+    "Check a change": {
+        "check": "ranking",
+        "hook": "hook",
     },
     "Look into the history": {
-        "fixes": "List the commits that count as fixes, and why",
-        "szz": "Find the commits that brought in the fault that a fix mends",
-        "log": "List the commits that changed a method, through renames and moves",
+        "fixes": "history",
+        "szz": "history",
+        "log": "history",
     },
     "Judge the list": {
-        "backtest": "Show how well the list and the hook would have done on this repository's past",
-        "report": "Write the list, a map of the risk and the backtest as one HTML file",
+        "backtest": "backtest",
+        "report": "report",
     },
     "Do research": {
-        "dataset": "Write the measures and labels of each release, as CSV or Parquet",
-        "study": "Run a paper's experiment on this or several repositories",
+        "dataset": "research",
+        "study": "research",
     },
-    "Keep house": {
-        "status": "Show what has been read, and what was skipped",
-        "update": "Bring the cache up to date",
-        "completion": "Print the script that completes these commands in a shell",
+    "Set up and maintain": {
+        "status": "upkeep",
+        "update": "upkeep",
+        "completion": "completion",
     },
 }
 
-COMMANDS = {name: summary for section in SECTIONS.values() for name, summary in section.items()}
-
-
-def overview() -> str:
-    lines = [
-        "Usage: git fault COMMAND [OPTIONS]",
-        "",
-        "Rank Java methods by the faults that they are expected to hold.",
-    ]
-    for title, section in SECTIONS.items():
-        lines += ["", f"{title}:", *(f"  {name:<12}{summary}" for name, summary in section.items())]
-    lines += ["", "Start with `git fault rank`. For a command's options: git fault help COMMAND"]
-    return "\n".join(lines) + "\n"
+COMMANDS = {name: module for section in SECTIONS.values() for name, module in section.items()}

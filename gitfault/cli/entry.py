@@ -1,15 +1,19 @@
-"""Chooses what to run. Help and the hook are answered here, before Typer is imported."""
+"""Chooses what to run. The most frequent calls have no options, and are answered here without loading Typer."""
 
 import gc
 import os
 import sys
+from collections.abc import Callable
+from itertools import takewhile
+from typing import TYPE_CHECKING
 
+import gitfault
 from gitfault.cli import catalog, failures, streams
 from gitfault.errors import UsageError
 
-# LightGBM imports each of these if it is installed, which takes a second, and needs none of them here.
-_OPTIONAL_PACKAGES = ("sklearn", "pandas", "matplotlib", "pyarrow")
-_USE_OPTIONAL_PACKAGES = ("study", "dataset")
+if TYPE_CHECKING:
+    from gitfault.progress import Progress
+    from gitfault.review.results import Ranking, Warnings
 
 
 def main() -> int:
@@ -17,6 +21,8 @@ def main() -> int:
     streams.prepare()
     # Start-up makes many objects and no garbage. The default would search them for cycles hundreds of times.
     gc.set_threshold(200_000)
+    # Our matrices are small, and numpy's idle threads would spin on every core.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         return _dispatch(sys.argv[1:])
     except (Exception, KeyboardInterrupt) as error:
@@ -26,35 +32,46 @@ def main() -> int:
 
 
 def _dispatch(arguments: list[str]) -> int:
-    if arguments[:1] and arguments[0] not in _USE_OPTIONAL_PACKAGES:
-        _load_less()
     match arguments:
-        case [] | ["help"] | ["-h" | "--help", *_] | ["help", "help" | "-h" | "--help"]:
-            streams.emit(catalog.overview())
-        case ["--version" | "-V" | "version"]:
-            from gitfault import __version__
-
-            streams.emit(f"gitfault {__version__}\n")
-        case ["help", *words]:
-            return _dispatch([*words, "--help"])
         case ["hook", "run"] | ["hook", "run", "--pre-commit"]:
             from gitfault.cli import pre_push
 
             return pre_push.run(from_pre_commit="--pre-commit" in arguments)
-        case [name, *words] if name in catalog.COMMANDS:
+        case ["rank"]:
+            _list(lambda progress: gitfault.rank(".", progress=progress))
+        case ["check"]:
+            _list(lambda progress: gitfault.check(".", progress=progress))
+        case ["check", range] if not range.startswith("-"):
+            _list(lambda progress: gitfault.check(".", range, progress=progress))
+        case ["--version" | "-V" | "version"]:
+            streams.emit(f"gitfault {gitfault.__version__}\n")
+        case [] | ["help"] | ["-h" | "--help", *_] | ["help", "help" | "-h" | "--help"]:
+            from gitfault.cli import help
+
+            streams.emit(help.overview())
+        case ["help", name, *words]:
+            return _dispatch([name, *words, "--help"])
+        case [name, *_] if name not in catalog.COMMANDS:
+            raise _unknown(name)
+        case [name, *words] if {"-h", "--help"} & {*takewhile(lambda word: word != "--", words)}:
+            from gitfault.cli import help
+
+            streams.emit(help.command_help(help.describe(name, *words)))
+        case [name, *words]:
             from gitfault.cli import parsing
 
             return parsing.run(name, words)
-        case [name, *_]:
-            raise _unknown(name)
     return 0
 
 
-def _load_less() -> None:
-    for package in _OPTIONAL_PACKAGES:
-        sys.modules.setdefault(package, None)  # type: ignore[arg-type]  # None makes an import fail.
-    # Our matrices are small, and numpy's idle threads would spin on every core.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+def _list(compute: "Callable[[Progress], Ranking | Warnings]") -> None:
+    """Typer takes half as long to load and parse as a repeated `rank` takes to run, and here it has nothing to do."""
+    from gitfault.cli import lists
+    from gitfault.output.progress import progress_bar
+
+    with progress_bar(sys.stderr) as progress:
+        result = compute(progress)
+    lists.write(result)
 
 
 def _unknown(name: str) -> UsageError:

@@ -1,27 +1,22 @@
 """Chooses the writer for the lists of `rank` and `check`, and imports only that."""
 
 from pathlib import Path
-from typing import Annotated, Literal
-
-import typer
+from typing import Literal, get_args
 
 from gitfault.cli import streams
 from gitfault.output.wording import hidden_warnings
 from gitfault.review.results import Ranking, Warnings
 
 ListFormat = Literal["table", "json", "csv", "markdown", "sarif", "github", "gitlab"]
-ListFormatOption = Annotated[
-    ListFormat,
-    typer.Option(
-        "--format",
-        metavar="FORMAT",
-        help="table, json, csv or markdown; or sarif, github or gitlab, which annotate a change's methods.",
-    ),
-]
 ANNOTATIONS = ("sarif", "github", "gitlab")
 
 
-def write(result: Ranking | Warnings, form: ListFormat, output: Path | None) -> None:
+def chosen_format(form: ListFormat | None, output: Path | None) -> ListFormat:
+    return form or streams.implied_format(output, get_args(ListFormat))
+
+
+def write(result: Ranking | Warnings, form: ListFormat | None = None, output: Path | None = None) -> None:
+    form = chosen_format(form, output)
     streams.note(*(f"note: {note}" for note in result.notes))
     if isinstance(result, Warnings) and form not in ("table", "markdown") and (hidden := hidden_warnings(result)):
         streams.note(f"note: {hidden}")

@@ -1,5 +1,6 @@
 """The options that several commands share."""
 
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,7 +9,9 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from gitfault.cli.lists import ListFormat
 from gitfault.errors import UsageError
+from gitfault.git.repository import Repository
 from gitfault.output.progress import progress_bar
 
 if TYPE_CHECKING:
@@ -20,7 +23,19 @@ Jobs = Annotated[
 ]
 AllowShallow = Annotated[bool, typer.Option("--allow-shallow", help="Accept a shallow clone, and a worse result.")]
 Output = Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write to FILE, as UTF-8.")]
-Format = Annotated[Literal["table", "json"], typer.Option("--format", help="The form of the result.")]
+Format = Annotated[
+    Literal["table", "json"] | None,
+    typer.Option("--format", help="The default is table, or json if --output ends in .json."),
+]
+ListFormatOption = Annotated[
+    ListFormat | None,
+    typer.Option(
+        "--format",
+        metavar="FORMAT",
+        help="table, json, csv or markdown; or sarif, github or gitlab, which annotate a change's methods. "
+        "The default is table, or what the name of --output implies.",
+    ),
+]
 Target = Annotated[
     list[str],
     typer.Argument(metavar="TARGET", help="PATH:LINE, Class.method, pkg.Class#method(int, String) or a stack frame."),
@@ -51,3 +66,23 @@ def one_target(words: list[str]) -> str:
     if others:
         raise UsageError(f"{others[0]!r} is a second target", hint="Name one method, and quote a path with spaces.")
     return target
+
+
+def range_and_paths(context: typer.Context, words: list[str] | None) -> tuple[str | None, list[str]]:
+    """Split the words of `[RANGE] [-- PATH...]`. As in git, `--` may be left out before paths that exist."""
+    arguments, paths = words or [], context.obj
+    if paths is None:
+        paths = arguments if arguments and _is_path(arguments[0]) else arguments[1:]
+        extra = [word for word in paths if not _is_path(word)]
+    else:
+        extra = arguments[1 : len(arguments) - len(paths)]
+    if extra:
+        raise UsageError(f"{extra[0]!r} is one word too many", hint=f"Write: {context.info_name} [RANGE] [-- PATH...]")
+    return arguments[0] if len(arguments) > len(paths) else None, paths
+
+
+def _is_path(word: str) -> bool:
+    if "*" in word or word.startswith((":!", ":(", ":^")):
+        return True
+    is_range = ".." in word and ".." not in Path(word).parts  # Windows finds a folder `main` for "main..".
+    return not is_range and os.path.lexists(word) and not Repository.discover(Path.cwd()).find_commit(word)

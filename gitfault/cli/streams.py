@@ -4,17 +4,19 @@ import errno
 import io
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO, TypeVar
 
 from gitfault.output.text import printable
+from gitfault.storage.files import replace_file
 
 if TYPE_CHECKING:
     from gitfault.output.terminal import Terminal
 
 _Result = TypeVar("_Result")
+_Format = TypeVar("_Format", bound=str)
 
 
 def prepare() -> None:
@@ -27,7 +29,7 @@ def prepare() -> None:
 def emit(text: str, output: Path | None = None, *, for_people: bool = True) -> None:
     """Write a result. Files and what programs read are UTF-8, and long text on a terminal goes through git's pager."""
     if output and _is_file(output):
-        output.write_bytes(text.encode(errors="backslashreplace"))
+        replace_file(output, text.encode(errors="backslashreplace"))
     elif not for_people:
         _write(sys.stdout, text.encode(errors="backslashreplace"))
     else:
@@ -38,14 +40,22 @@ def emit(text: str, output: Path | None = None, *, for_people: bool = True) -> N
 
 def show(
     result: _Result,
-    form: str,
+    form: str | None,
     output: Path | None,
     *,
     table: Callable[[_Result, "Terminal"], str],
     json: Callable[[_Result], str],
 ) -> None:
     """Write a result in whichever of the two usual formats was asked for."""
+    form = form or implied_format(output, ("table", "json"))
     emit(json(result) if form == "json" else table(result, terminal(output)), output, for_people=form != "json")
+
+
+def implied_format(output: Path | None, formats: Sequence[_Format]) -> _Format:
+    """Return the format that the file's suffix names, or else the first of `formats`."""
+    suffix = output.suffix.lower().removeprefix(".") if output else ""
+    named = "markdown" if suffix == "md" else suffix
+    return next((form for form in formats if form == named), formats[0])
 
 
 def terminal(output: Path | None) -> "Terminal":

@@ -1,10 +1,11 @@
 """`git fault completion`"""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import typer
 
-from gitfault.cli import catalog, parsing, streams
+from gitfault.cli import catalog, streams
+from gitfault.cli.help import describe
 
 # Git's completion calls a function named after the subcommand. Where we offer nothing, it offers refs or files.
 _SCRIPTS = {
@@ -71,14 +72,10 @@ def _candidates(before: list[str], *, wants_option: bool) -> list[str]:
         return [*catalog.COMMANDS, "help"]
     if before[0] not in catalog.COMMANDS or "--" in before:
         return []
-    command: Any = parsing.load(before[0])
-    if subcommands := getattr(command, "commands", None):
-        if len(before) == 1:
-            return [name for name, subcommand in subcommands.items() if not subcommand.hidden]
-        command = subcommands.get(before[1], command)
+    command = describe(*before)
+    if command.subcommands:
+        return [*command.subcommands]
     if wants_option:
-        return [*(name for option in command.params for name in option.opts if name.startswith("--")), "--help"]
-    options = [option for option in command.params if before[-1] in option.opts]
-    arguments = [argument for argument in command.params if argument.param_type_name == "argument"]
-    choices = (choice for parameter in options or arguments for choice in parameter.type_descriptor.choices or ())
-    return [str(getattr(choice, "value", choice)) for choice in choices]
+        return [*(flag for option in command.options for flag in option.flags if flag.startswith("--")), "--help"]
+    options = [option for option in command.options if before[-1] in option.flags]
+    return [choice for parameter in options or command.arguments for choice in parameter.choices]

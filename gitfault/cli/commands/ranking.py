@@ -1,17 +1,25 @@
-"""`git fault rank`"""
+"""`git fault rank`, `check` and `explain`"""
 
-import os
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 import gitfault
-from gitfault.cli import lists
-from gitfault.cli.options import AllowShallow, At, Jobs, Output, working
-from gitfault.cli.parsing import after_dashes
+from gitfault.cli import failures, lists, streams
+from gitfault.cli.options import (
+    AllowShallow,
+    At,
+    Format,
+    Jobs,
+    ListFormatOption,
+    Output,
+    Target,
+    one_target,
+    range_and_paths,
+    working,
+)
 from gitfault.errors import UsageError
-from gitfault.git.repository import Repository
 from gitfault.review.results import Grouping, Level
 
 Arguments = Annotated[
@@ -50,7 +58,7 @@ def rank(
     level: Annotated[Level, typer.Option(help="A class sums its methods' expected faults and statements.")] = "method",
     group_by: Annotated[Grouping | None, typer.Option(help="Put the same selection in reading order.")] = None,
     at: At = None,
-    form: lists.ListFormatOption = "table",
+    form: ListFormatOption = None,
     output: Output = None,
     jobs: Jobs = None,
     allow_shallow: AllowShallow = False,
@@ -65,9 +73,10 @@ def rank(
     git fault rank main..           all that this branch touches
     git fault rank --since release --group-by module
     """
+    form = lists.chosen_format(form, output)
     if level == "class" and form in lists.ANNOTATIONS:
         raise UsageError(f"--format {form} is for methods", hint="Leave out --level class, or choose another format.")
-    range, paths = _range_and_paths(arguments or [], after_dashes(context))
+    range, paths = range_and_paths(context, arguments)
     with working(jobs, allow_shallow) as options:
         ranking = gitfault.rank(
             ".",
@@ -87,20 +96,43 @@ def rank(
     lists.write(ranking, form, output)
 
 
-def _range_and_paths(arguments: list[str], paths: list[str] | None) -> tuple[str | None, list[str]]:
-    """As in git, `--` may be left out before paths that exist."""
-    if paths is None:
-        paths = arguments if arguments and _is_path(arguments[0]) else arguments[1:]
-        strays = [word for word in paths if not _is_path(word)]
-    else:
-        strays = arguments[1 : len(arguments) - len(paths)]
-    if strays:
-        raise UsageError(f"{strays[0]!r} is one word too many", hint="Write: git fault rank [RANGE] [-- PATH...]")
-    return arguments[0] if len(arguments) > len(paths) else None, paths
+Range = Annotated[
+    str | None,
+    typer.Argument(metavar="RANGE", help="Such as origin/main...topic. The default is what a push would send."),
+]
 
 
-def _is_path(word: str) -> bool:
-    if "*" in word or word.startswith((":!", ":(", ":^")):
-        return True
-    is_range = ".." in word and ".." not in Path(word).parts  # Windows finds a folder `main` for "main..".
-    return not is_range and os.path.lexists(word) and not Repository.discover(Path.cwd()).find_commit(word)
+def check(
+    range: Range = None,
+    strict: Annotated[bool, typer.Option("--strict", help="Exit with 1 if there are warnings.")] = False,
+    at: At = None,
+    form: ListFormatOption = None,
+    output: Output = None,
+    jobs: Jobs = None,
+    allow_shallow: AllowShallow = False,
+) -> None:
+    """Warn if a change touches risky methods.
+
+    Methods are judged as they stood before the change, and by the settings from before it.
+    """
+    with working(jobs, allow_shallow) as options:
+        warnings = gitfault.check(".", range, at=at, **options)
+    lists.write(warnings, form, output)
+    if strict and warnings.methods:
+        raise typer.Exit(failures.WARNINGS)
+
+
+def explain(
+    target: Target,
+    at: At = None,
+    form: Format = None,
+    output: Output = None,
+    jobs: Jobs = None,
+    allow_shallow: AllowShallow = False,
+) -> None:
+    """Show why a method is listed, and what went wrong in it before."""
+    from gitfault.output import explanation
+
+    with working(jobs, allow_shallow) as options:
+        found = gitfault.explain(".", one_target(target), at=at, **options)
+    streams.show(found, form, output, table=explanation.table, json=explanation.json)

@@ -1,4 +1,4 @@
-"""`git fault update`"""
+"""`git fault status` and `update`"""
 
 from typing import Annotated
 
@@ -6,8 +6,25 @@ import typer
 
 import gitfault
 from gitfault.cli import streams
-from gitfault.cli.options import AllowShallow, At, Jobs, working
+from gitfault.cli.options import AllowShallow, At, Format, Jobs, Output, working
+from gitfault.output import status as writers
 from gitfault.output.text import counted
+
+
+def status(
+    at: At = None,
+    form: Format = None,
+    output: Output = None,
+    jobs: Jobs = None,
+    allow_shallow: AllowShallow = False,
+) -> None:
+    """Show what has been read, and what was skipped.
+
+    To overrule the verdict on a source root, set fault.include or fault.exclude.
+    """
+    with working(jobs, allow_shallow) as options:
+        found = gitfault.status(".", at=at, **options)
+    streams.show(found, form, output, table=writers.table, json=writers.json)
 
 
 def update(

@@ -22,7 +22,7 @@ def backtest(
     releases: Releases = RELEASES,
     pushes: Pushes = PUSHES,
     at: At = None,
-    form: Format = "table",
+    form: Format = None,
     output: Output = None,
     jobs: Jobs = None,
     allow_shallow: AllowShallow = False,

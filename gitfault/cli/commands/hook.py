@@ -11,18 +11,18 @@ from gitfault.cli.options import Jobs, working
 from gitfault.errors import InputError
 from gitfault.git.repository import Repository
 from gitfault.output.text import printable
-from gitfault.review import hook
+from gitfault.review import hook as hook_file
 
-app = typer.Typer(help="Install or remove the warning before each push.")
+hook = typer.Typer(help="Install or remove the warning before each push.")
 
 
-@app.command()
+@hook.command()
 def install(jobs: Jobs = None) -> None:
     """Warn before each push that touches risky methods.
 
     A hook that is already there keeps running. The push is never stopped, unless you set fault.strict.
     """
-    file = hook.install(Repository.discover(Path.cwd()))
+    file = hook_file.install(Repository.discover(Path.cwd()))
     streams.emit(f"Installed the hook in {printable(str(file))}\n")
     try:
         with working(jobs, allow_shallow=False) as options:
@@ -31,14 +31,14 @@ def install(jobs: Jobs = None) -> None:
         streams.note(f"note: there is nothing to warn of yet: {error}", f"hint: {error.hint}")
 
 
-@app.command()
+@hook.command()
 def uninstall() -> None:
     """Stop the warnings, and leave any other hook as it was."""
-    file = hook.uninstall(Repository.discover(Path.cwd()))
+    file = hook_file.uninstall(Repository.discover(Path.cwd()))
     streams.emit(f"Removed the hook from {printable(str(file))}\n" if file else "The hook is not installed\n")
 
 
-@app.command()
+@hook.command()
 def run(
     pre_commit: Annotated[
         bool, typer.Option("--pre-commit", help="Take the push from pre-commit's variables.")

@@ -1,4 +1,4 @@
-"""`git fault study`"""
+"""`git fault dataset` and `study`"""
 
 import sys
 from pathlib import Path
@@ -8,13 +8,69 @@ import typer
 
 import gitfault
 from gitfault.cli import streams
-from gitfault.cli.dataset import Releases, TestFailures, listed
-from gitfault.cli.options import AllowShallow, At, Format, Jobs, working
+from gitfault.cli.options import AllowShallow, At, Format, Jobs, Output, working
+from gitfault.errors import UsageError
 from gitfault.output import study as writers
 from gitfault.output.terminal import Terminal
 from gitfault.research.report import StudyReport
 
-app = typer.Typer(help="Run a paper's experiment on this or several repositories. Needs the `study` extra.")
+Releases = Annotated[
+    str,
+    typer.Option(
+        "--releases",
+        metavar="WHICH",
+        help="all, major, snapshots, or names and globs of tags with commas between them.",
+    ),
+]
+TestFailures = Annotated[
+    Path | None, typer.Option("--test-failures", metavar="FILE", help="CSV with the columns commit and failures.")
+]
+
+
+def dataset(
+    level: Annotated[Literal["method", "class"], typer.Option("--level", help="What a row stands for.")] = "method",
+    releases: Releases = "all",
+    test_failures: TestFailures = None,
+    at: At = None,
+    form: Annotated[
+        Literal["csv", "parquet"] | None, typer.Option("--format", help="The default is csv, unless FILE is *.parquet.")
+    ] = None,
+    output: Output = None,
+    jobs: Jobs = None,
+    allow_shallow: AllowShallow = False,
+) -> None:
+    """Write the measures and labels of every method or class at each release.
+
+    A label that is not yet closed is empty. Parquet needs the `study` extra.
+    """
+    from gitfault.api.datasets import require_extra
+    from gitfault.output.dataset import csv_chunks, write_parquet
+
+    file = None if str(output) == "-" else output
+    as_parquet = form == "parquet" or (not form and file is not None and file.suffix.lower() == ".parquet")
+    if as_parquet and not file:
+        raise UsageError("Parquet is binary, and needs a file", hint="Add: -o dataset.parquet")
+    if as_parquet:
+        require_extra("Parquet", "pyarrow")
+    with working(jobs, allow_shallow) as options:
+        result = gitfault.dataset(
+            ".", level=level, releases=listed(releases), test_failures=test_failures, at=at, **options
+        )
+    if file and as_parquet:
+        write_parquet(result, file)
+    elif file:
+        with file.open("w", encoding="utf-8", newline="") as stream:
+            stream.writelines(csv_chunks(result))
+    else:
+        for chunk in csv_chunks(result):
+            streams.emit(chunk, for_people=False)
+
+
+def listed(releases: str) -> list[str]:
+    return releases.replace(",", " ").split()
+
+
+study = typer.Typer(help="Run a paper's experiment on this or several repositories. Needs the `study` extra.")
 
 Repositories = Annotated[
     list[str] | None, typer.Argument(metavar="[REPOSITORY...]", help="Folders of clones. The default is this one.")
@@ -28,7 +84,7 @@ MaxRows = Annotated[
 ]
 
 
-@app.command()
+@study.command()
 def ogino(
     repositories: Repositories = None,
     releases: Releases = "major",
@@ -40,7 +96,7 @@ def ogino(
     max_rows: MaxRows = None,
     seed: Seed = 0,
     at: At = None,
-    form: Format = "table",
+    form: Format = None,
     folder: Folder = Path("study-ogino"),
     jobs: Jobs = None,
     allow_shallow: AllowShallow = False,
@@ -64,7 +120,7 @@ def ogino(
     _show(report, form, folder)
 
 
-@app.command()
+@study.command()
 def arisholm(
     repositories: Repositories = None,
     releases: Releases = "snapshots",
@@ -73,7 +129,7 @@ def arisholm(
     max_rows: MaxRows = None,
     seed: Seed = 0,
     at: At = None,
-    form: Format = "table",
+    form: Format = None,
     folder: Folder = Path("study-arisholm"),
     jobs: Jobs = None,
     allow_shallow: AllowShallow = False,
@@ -97,7 +153,7 @@ def arisholm(
     _show(report, form, folder)
 
 
-def _show(report: StudyReport, form: str, folder: Path) -> None:
+def _show(report: StudyReport, form: str | None, folder: Path) -> None:
     page = writers.write_folder(report, folder)
     streams.note(*(f"note: {note}" for note in report.notes), f"All tables and figures: {page}")
     text = writers.as_json(report) if form == "json" else writers.as_tables(report, Terminal.of(sys.stdout, ""))

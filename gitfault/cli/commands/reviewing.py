@@ -23,7 +23,7 @@ def reviewed(
     at: Annotated[
         str | None, typer.Option(metavar="REV", help="The code is that commit's, not the working tree's.")
     ] = None,
-    form: Format = "table",
+    form: Format = None,
     output: Output = None,
     jobs: Jobs = None,
     allow_shallow: AllowShallow = False,
