@@ -91,6 +91,16 @@ def test_a_commit_must_change_the_product(shop):
     assert {commit: fix["methods"] for commit, fix in shop.fixes().items()} == {kotlin: [], field: []}
 
 
+def test_only_a_real_change_log_counts_as_one(shop):
+    logs = ["CHANGES", "docs/changelog.xml", "src/changes/changes.xml", "src/changelog/2.x/leak.xml", "NEWS.md"]
+    others = ["web/history.jsp", "web/news.html", "changePassword.xml", "history/a.xml", "src/main/db/changelog.xml"]
+    commits = {path: shop.repo.commit("Note it", {path: "text"}) for path in logs + others}
+
+    history = Project.open(shop.repo.root).past("HEAD").history
+
+    assert [path for path, commit in commits.items() if history.commits.changelog[history.index[commit]]] == logs
+
+
 def test_a_sweeping_change_is_no_fix(shop):
     shop.repo.commit("Add aisles", **{f"Aisle{n}": method(n) for n in range(40)})
     sweep = shop.repo.commit(FIX, **{f"Aisle{n}": method(n + 100) for n in range(40)})

@@ -43,6 +43,31 @@ def test_szz_looks_past_a_change_that_leaves_the_clause_as_it_was(repo, culprit,
     assert inducers(repo, fix) == [culprit]
 
 
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("int last", "private static int last"),
+        ("int last(int[]", '@SuppressWarnings({"all"})\nint last(@Size(min = 1) int[]'),
+        ("int count)", "int count) throws IOException"),
+    ],
+)
+def test_szz_looks_past_a_change_of_modifiers(repo, old, new):
+    writer = repo.commit("Start", Cart=FAULTY)
+    modified = FAULTY.replace(old, new)
+    repo.commit("Tidy", Cart=modified)
+    guarded = modified.replace("    audit", "    if (count == 0) return 0;\n    audit")
+
+    assert inducers(repo, repo.commit(FIX, Cart=guarded)) == [writer]
+
+
+def test_a_change_of_modifiers_is_blamed_only_by_a_fix_of_modifiers(repo):
+    writer = repo.commit("Start", Cart="int limit = 5;")
+    shared = repo.commit("Share the limit", Cart="static int limit = 5;")
+    assert inducers(repo, repo.commit(FIX, Cart="int limit = 5;")) == [shared]
+
+    assert inducers(repo, repo.commit(FIX, Cart="int limit = 6;")) == [writer]
+
+
 def test_szz_follows_code_that_was_extracted_and_then_moved(repo, culprit):
     caller = "int last(int[] items, int count) {\n    audit.record(items, count);\n    return pick(items, count);\n}"
     pick = "\nstatic int pick(int[] items, int count) {\n    return items[count + offset];\n}"

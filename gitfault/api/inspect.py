@@ -140,7 +140,7 @@ def _report(past: LabelledPast, fixes: Sequence[Fix]) -> list[FixReport]:
             round(fix.confidence, 3),
             past.fixes.why(fix.commit, past.moment, texts[fix.witness].text),
             None if fix.same_as is None else past.history.ids[fix.same_as],
-            tuple(_name(past, version) for version in szz.mended(fix.commit)),
+            tuple(_name(past, version) for version in szz.fixed_methods(fix.commit)),
             tuple(summaries[commit] for commit in found),
         )
         for fix, found in zip(fixes, inducers, strict=True)

@@ -42,6 +42,7 @@ class BlameKind(IntEnum):
     BEFORE_INSERTION = 1
     AFTER_INSERTION = 2
     REORDERED = 3  # within its method
+    MODIFIERS = 4  # replaced by a clause that differs only in modifiers, annotations or declared exceptions
 
 
 class Commits(Table):

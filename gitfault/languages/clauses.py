@@ -16,6 +16,9 @@ _KEYWORDS = _NOT_TYPES | frozenset(
     b"void boolean byte short int long char float double var true false null".split()
 )
 _TYPE_OPENERS = frozenset(b"class interface enum record".split())
+# Not `synchronized` or `volatile`: to drop one of these is a usual way to write a bug.
+_MODIFIERS = tuple(b"public protected private internal static abstract default strictfp open override".split())
+_MODIFIER = re.compile(rb"@[\w.:]+(?:\((?:[^()]|\([^()]*\))*\))?|\b(?:%s) |\) *throws .*" % b"|".join(_MODIFIERS))
 
 _TOKEN = re.compile(rb""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|[\w$\x80-\xff]+|\S""")
 
@@ -29,6 +32,15 @@ def fingerprints(clauses: bytes) -> bytes:
 
 def is_condition(clause: bytes) -> bool:
     return bool(_CONDITION.match(clause))
+
+
+def has_modifiers(clause: bytes) -> bool:
+    return clause.startswith(_MODIFIERS) or b"@" in clause or b"throws " in clause
+
+
+def without_modifiers(clause: bytes) -> bytes:
+    """Drop modifiers, annotations, declared exceptions and spaces."""
+    return _MODIFIER.sub(b"", clause).replace(b" ", b"").rstrip(b")")
 
 
 def words_of(clauses: bytes) -> list[bytes]:

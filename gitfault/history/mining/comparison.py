@@ -29,6 +29,7 @@ class Comparison(NamedTuple):
     distinctive: Sequence[int] = ()  # removed clauses that can be recognised elsewhere
     lookalikes: Sequence[Lookalike] = ()
     renames: Sequence[Substitution] = ()  # of names that the method declares
+    modifiers_changed: Sequence[int] = ()  # removed clauses that came back with other modifiers or annotations
 
     @classmethod
     def of_fingerprints(cls, old: bytes, new: bytes) -> "Comparison":
@@ -54,6 +55,7 @@ def compare(old: ParsedMethod | None, new: ParsedMethod | None) -> Comparison:
     distinctive: list[int] = []
     lookalikes: list[Lookalike] = []
     renames: list[Substitution] = []
+    modifiers_changed: list[int] = []
     for edit in changes:
         removed = before[edit.old_start : edit.old_start + edit.removed]
         added = after[edit.new_start : edit.new_start + edit.added]
@@ -65,7 +67,17 @@ def compare(old: ParsedMethod | None, new: ParsedMethod | None) -> Comparison:
         if removed and added:
             conditions += min(sum(map(clauses.is_condition, removed)), sum(map(clauses.is_condition, added)))
             _find_lookalikes(removed, added, edit, lookalikes, renames)
-    return Comparison(changes, conditions, elses_added, elses_deleted, distinctive, lookalikes, renames)
+            modifiers_changed += _find_changed_modifiers(removed, added, edit)
+    return Comparison(
+        changes, conditions, elses_added, elses_deleted, distinctive, lookalikes, renames, modifiers_changed
+    )
+
+
+def _find_changed_modifiers(removed: list[bytes], added: list[bytes], edit: Edit) -> list[int]:
+    if not any(map(clauses.has_modifiers, removed + added)):
+        return []
+    bare = set(map(clauses.without_modifiers, added))
+    return [index for index, clause in enumerate(removed, edit.old_start) if clauses.without_modifiers(clause) in bare]
 
 
 def _find_lookalikes(

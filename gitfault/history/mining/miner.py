@@ -27,7 +27,16 @@ _JOBS_IN_A_BATCH = 1200  # about half a second: what an interruption can lose
 _BATCHES_AHEAD = 3
 _JOBS_WORTH_WORKERS = 150
 _RECENT_TIPS = 200
-_CHANGELOG = re.compile(r"(?:^|/)(?:change|release[-_]?notes|news|history)[^/]*(?:$|/)", re.IGNORECASE)
+# "history.jsp" is a page, and a database's change log under src/main is shipped: neither is the project's change log.
+_CHANGELOG = re.compile(
+    r"""(?!(?:.*/)?src/main/)(?:.*/)?
+    (?: \.?(?:change[-_]?logs?|changeset|changes|release[-_]?notes)(?:\.d)?/.*\.(?:md|txt|rst|adoc|xml|ya?ml)
+      | release[-_]?notes/[^/]*
+      | (?:change[-_]?log|changes|release[-_]?notes)(?:[-_.][^/]*)?\.(?:md|markdown|txt|rst|adoc|asciidoc|xml|html)
+      | (?:change[-_]?log|changes|release[-_]?notes|whatsnew|news|history)(?:[-_]?v?[\d.x]+)?(?:\.(?:md|txt|rst|adoc))?
+    )""",
+    re.IGNORECASE | re.VERBOSE,
+)
 
 _Results = Callable[[], dict[FileJob, FileDiff]]
 
@@ -142,7 +151,7 @@ class Miner:
                 tests_added += change.old is None
             elif is_own:
                 others += 1
-                changelog = changelog or bool(_CHANGELOG.search(change.path))
+                changelog = changelog or bool(_CHANGELOG.fullmatch(change.path))
         jobs.sort(key=lambda job: job.new is not None)  # A moved file's old version then speeds up reading the new.
         return PlannedCommit(
             commit, jobs, brought_in, FileCounts(len(jobs), tests, tests_added, others, changelog), boundary

@@ -49,7 +49,11 @@ def blames(step: MethodChange) -> dict[tuple[int, BlameKind], int]:
     """Count the old clauses that a step touched, by origin and role."""
     if not step.old or not (old_origins := step.old.origins):
         return {}
-    touched = [(old_origins[position], BlameKind.REMOVED) for position in sorted(step.removed)]
+    modifiers_changed = set(step.comparison.modifiers_changed)
+    touched = [
+        (old_origins[position], BlameKind.MODIFIERS if position in modifiers_changed else BlameKind.REMOVED)
+        for position in sorted(step.removed)
+    ]
     touched += [(old_origins[position], BlameKind.REORDERED) for position in step.reordered]
     for old_start, removed, new_start, added in step.comparison.edits if step.added else ():
         inserts = not step.added.keys().isdisjoint(range(new_start, new_start + added))

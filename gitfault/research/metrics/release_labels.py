@@ -38,7 +38,8 @@ class ReleaseLabels:
         mending = edits(past, unit) & (past.fixes.likelihoods(as_of) >= THRESHOLD)[versions.commit]
         self._fixed = np.column_stack([units[mending], versions.commit[mending]])
         # As with `git blame` on a diff, a fix that only adds lines blames nothing.
-        blames = blames.where(mending[blames.version] & np.isin(blames.role, (BlameKind.REMOVED, BlameKind.REORDERED)))
+        around_insertion = np.isin(blames.role, (BlameKind.BEFORE_INSERTION, BlameKind.AFTER_INSERTION))
+        blames = blames.where(mending[blames.version] & ~around_insertion)
         mended = blames.version
         self._blamed = units[mended], versions.commit[mended], past.authors_of_origins[blames.origin]
 
