@@ -1,7 +1,8 @@
 """A moment with what is concluded from its past: which files are production code, and which changes count."""
 
+import re
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -9,13 +10,16 @@ from gitfault.git.repository import Repository
 from gitfault.history.columns import Mask, Rows
 from gitfault.history.conventions import Conventions
 from gitfault.history.moment import Moment
-from gitfault.history.scope import Scope
+from gitfault.history.scope import Scope, build_modules
 from gitfault.history.tables import NONE, ChangeKind, Files, History
 from gitfault.languages.production import Role
+from gitfault.languages.shipping import roles_in_project
 from gitfault.settings import Settings
+from gitfault.storage.cache import Cache
 
 # A generator rewrites many files at once. So many changes to one marked file alone show that people keep it.
 _CHANGES_BY_HAND = 5
+_CLASS_NAMES = re.compile(r"(?:^|\.)[A-Z].*")
 
 
 @dataclass(frozen=True)
@@ -26,6 +30,7 @@ class Past:
     settings: Settings
     conventions: Conventions
     moment: Moment
+    cache: Cache
 
     @property
     def history(self) -> History:
@@ -58,17 +63,38 @@ class Past:
         return origins.commit[current].astype(np.intp)
 
     def roles(self, moment: Moment) -> list[Role]:
-        """Judge each of `moment.live_files`."""
+        """Judge each of `moment.live_files`, by the build files of that moment."""
+        if moment.commit not in self._roles_at_commit:
+            self._roles_at_commit[moment.commit] = self._roles(moment)
+        return self._roles_at_commit[moment.commit]
+
+    @cached_property
+    def _roles_at_commit(self) -> dict[int, list[Role]]:
+        return {}
+
+    def _roles(self, moment: Moment) -> list[Role]:
         scope, files = Scope(self.settings.include, self.settings.exclude), moment.live_files
+        paths = self.history.texts(files.path)
+        read_modules = partial(build_modules, self.repo, self.cache, moment.commit_id)
+        not_shipped = roles_in_project(paths, read_modules, partial(self._packages, moment))
         roles = []
-        for path, marked in zip(self.history.texts(files.path), self._generated(moment, files).tolist(), strict=True):
+        for path, marked in zip(paths, self._generated(moment, files).tolist(), strict=True):
             if scope.is_excluded(path):
                 roles.append(Role.EXCLUDED)
             elif scope.is_included(path):
                 roles.append(Role.PRODUCTION)
             else:
-                roles.append(self._declared_roles.get(path) or (Role.GENERATED if marked else Role.PRODUCTION))
+                by_mark = Role.GENERATED if marked else Role.PRODUCTION
+                roles.append(not_shipped.get(path) or self._declared_roles.get(path) or by_mark)
         return roles
+
+    def _packages(self, moment: Moment) -> dict[str, str]:
+        """Map each file with methods to its package: the lower-case start of its classes' qualified names."""
+        versions = self.history.versions
+        live = moment.live_versions[versions.signature[moment.live_versions] > 0]
+        class_of_path = dict(zip(versions.path[live].tolist(), versions.owner[live].tolist(), strict=True))
+        strings = self.history.strings
+        return {strings[path]: _CLASS_NAMES.sub("", strings[owner]) for path, owner in class_of_path.items()}
 
     def production_files(self, moment: Moment) -> Files:
         """The rows of `moment.live_files` that are production code, whether or not they could be read."""

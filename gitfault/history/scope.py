@@ -1,15 +1,24 @@
-"""Which files count as production code, by their paths and the user's settings."""
+"""Which files count as production code, by their paths, the user's settings and the build."""
 
 from dataclasses import dataclass
 
+from gitfault.git.objects import BlobReader, tree_files
+from gitfault.git.repository import Repository
 from gitfault.languages import SUFFIXES
+from gitfault.languages.builds import BuildModule, is_build_file, read_modules
 from gitfault.languages.production import Role, role_of_path
 from gitfault.settings import path_matcher
+from gitfault.storage.cache import Cache, Entry, fingerprint
+
+_KEPT_BUILDS = 200
 
 
 @dataclass(frozen=True, slots=True)
 class Scope:
-    """Only `include` affects mining. Exclusions apply afterwards, so changing them costs no new first run."""
+    """All that might ship is mined, by its path alone.
+
+    Exclusions and the build's evidence apply afterwards, so changing them costs no new first run.
+    """
 
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
@@ -26,3 +35,18 @@ class Scope:
     @staticmethod
     def is_test(path: str) -> bool:
         return role_of_path(path) is Role.TEST
+
+
+def build_modules(repo: Repository, cache: Cache, commit: str) -> list[BuildModule]:
+    """Read the build files of a commit. Most commits share them with their parents, so they are cached by blob."""
+    files = [file for file in tree_files(repo, commit) if is_build_file(file.path)]
+    if not files:
+        return []
+    key = fingerprint(files, repo.promised_packs())
+    if entry := cache.read("builds", key):
+        return [BuildModule(**values) for values in entry.values]
+    with BlobReader(repo) as reader:
+        contents = zip(files, reader.read(file.blob for file in files), strict=True)
+        modules = read_modules({file.path: content for file, content in contents if isinstance(content, bytes)})
+    cache.write("builds", key, Entry([module._asdict() for module in modules]), keep=_KEPT_BUILDS)
+    return modules

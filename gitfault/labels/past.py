@@ -5,13 +5,10 @@ from functools import cached_property
 
 from gitfault.history.past import Past
 from gitfault.labels.fixes import FixEvidence
-from gitfault.storage.cache import Cache
 
 
 @dataclass(frozen=True)
 class LabelledPast(Past):
-    cache: Cache
-
     @cached_property
     def fixes(self) -> FixEvidence:
         return FixEvidence(self.repo, self.moment, self.settings, self.cache)

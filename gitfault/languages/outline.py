@@ -7,8 +7,8 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from gitfault.languages import clauses
+from gitfault.languages.generated import is_marked_generated
 from gitfault.languages.measures import NO_MEASURES, Measures
-from gitfault.languages.production import is_marked_generated
 
 Key = tuple[str, str]  # a method's owner and signature
 OUTSIDE_METHODS: Key = ("", "")  # fields, initialisers and declarations: all code outside the methods

@@ -1,8 +1,13 @@
-"""Tells production code from tests, samples and generated code: by source set and module, not by package."""
+"""What a file's path tells about whether it is production code.
+
+A path can prove that a file does not ship, as `src/test/java` does. A word in a module's name only raises a doubt,
+which `shipping.py` settles with the help of the build.
+"""
 
 import re
-from enum import StrEnum
+from enum import Enum, StrEnum, auto
 from functools import lru_cache
+from typing import NamedTuple
 
 
 class Role(StrEnum):
@@ -15,101 +20,159 @@ class Role(StrEnum):
     EXCLUDED = "excluded by fault.exclude"
 
 
-_ROLE_OF_WORD = {
-    word: role
-    for role, words in {
-        Role.TEST: "tests testcases testsuite testsuites testdata tst its itest itests integrationtest tck jmh "
-        "jcstress bench benchmark benchmarks microbench microbenchmark microbenchmarks",
-        Role.SAMPLE: "example examples sample samples demo demos tutorial tutorials quickstart docs documentation",
-        Role.BUILD: "buildsrc archetype archetypes",
-        Role.GENERATED: "generated",
-    }.items()
-    for word in words.split()
-}
-# A module named for testing may be a library that ships, like spring-test. With these words it is not.
-_KINDS_OF_TEST = {"integration", "smoke", "system", "perf", "performance", "e2e", "functional", "acceptance", "fuzz"}
-_ROLE_OF_FOLDER = {
-    **dict.fromkeys(("test", "testing", "it", "javatests"), Role.TEST),
-    **dict.fromkeys(("doc", "site", "userguide"), Role.SAMPLE),
-    **dict.fromkeys(("buildsrc", "build-logic", ".mvn", ".github", "resources"), Role.BUILD),
-    **dict.fromkeys(("src-gen", "gen-src", "gen"), Role.GENERATED),
-    **dict.fromkeys(("third_party", "third-party", "node_modules"), Role.VENDORED),
-}
+class Strength(Enum):
+    """How much a folder's name suggests that its code does not ship."""
+
+    STRONG = auto()  # `examples`, `shop-demo`
+    IF_PREFIXED = auto()  # `shop-samples` beside `shop-core`, but not `blood-samples`
+    WEAK = auto()  # `sample-service`
+
+
+class Doubt(NamedTuple):
+    folder: str  # with a closing slash
+    role: Role
+    strength: Strength
+
+
+class Place(NamedTuple):
+    """What is known of all files in one folder."""
+
+    root: str  # the folders above the package, with a closing slash
+    role: Role  # PRODUCTION unless the path proves otherwise
+    doubts: tuple[Doubt, ...]  # outermost first
+    in_source_set: bool  # such as src/main/java, where the layout keeps tests apart
+
+
+def _by_word(words_of_role: dict[Role, str]) -> dict[str, Role]:
+    return {word: role for role, words in words_of_role.items() for word in words.split()}
+
+
+_SURE_FOLDERS = _by_word({
+    Role.TEST: "javatests testdata tst",
+    Role.BUILD: "buildsrc build-logic .mvn .github archetype-resources",
+    Role.GENERATED: "generated generated-sources generated-src src-generated src-gen gen-src",
+    Role.VENDORED: "third_party node_modules",
+})  # fmt: skip
+# These suggest a role only as a folder's whole name.
+_DOUBTFUL_FOLDERS = _by_word({
+    Role.TEST: "test testing it",
+    Role.SAMPLE: "doc userguide snippets",
+    Role.BUILD: "resources",
+    Role.GENERATED: "gen",
+    Role.VENDORED: "third-party",
+})  # fmt: skip
+# These mean little else in a name.
+_CLEAR_WORDS = _by_word({
+    Role.TEST: "testcases itest itests integrationtest tck jmh jcstress microbench microbenchmark microbenchmarks",
+    Role.SAMPLE: "examples demos quickstart",
+})  # fmt: skip
+# These are as clear at the end of a name.
+_CLEAR_LAST_WORDS = _by_word({Role.SAMPLE: "example demo"})
+# A business may deal in these: samples of blood, benchmark rates.
+_AMBIGUOUS_WORDS = _by_word({
+    Role.TEST: "tests its bench benchmark benchmarks",
+    Role.SAMPLE: "sample samples tutorial tutorials docs documentation",
+    Role.BUILD: "archetype archetypes",
+    Role.GENERATED: "generated",
+})  # fmt: skip
+_FILLER_WORDS = {"app", "apps", "application", "project", "projects", "code", "android", "java", "kotlin"}
+_TEST_WORDS = {"test", "tests"}
+_KINDS_OF_TEST = {"integration", "it", "unit", "smoke", "e2e", "functional", "acceptance", "fuzz", "perf"}
+_TEST_SOURCE_SETS = {*_TEST_WORDS, "testcases", "it", "its", "itest", "jmh", "jcstress"}
 
 # The last one counts: a module may lie below a folder named src, and a sample project in a test's source set.
 _SOURCE_SET = re.compile(
-    r"(?:(.*)/)?src/([^/]+)/(java[^/]*|kotlin|groovy|scala|resources[^/]*|generated|[^/]*gen-java)/", re.DOTALL
+    r"""(?:.*/)?src/(?:
+          [^/]+/(?:java(?:\d*|-[^/]*)|kotlin|groovy|scala)
+        | (?:main|test|it|site|[^/]*(?:Main|Test|-examples|-test))/(?P<other>resources[^/]*|generated|[^/]*gen-java)
+    )/""",
+    re.DOTALL | re.VERBOSE,
 )
 _PACKAGE_START = re.compile(r"(?:^|/)(?=(?:org|com|net|io|edu|gov|javax|jakarta)/)")
 _PLAIN_ROOT = re.compile(
     r"(?:^|/)(?:src|java|source|sources)/(?:etc/)?"
     r"(?:(?:main|java|tests?|testcases|examples?|samples?|tutorials?|site|docs?)/)?"
 )
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z0-9]+")
+# Kotlin Multiplatform without source sets, as in `core/jvm/test/flow`
+_PLATFORM_TESTS = re.compile(r"(?:^|/)(?:common|jvm|js|native)/test/")
+_WORD = re.compile(r"[A-Z]+(?![a-z0-9])|[A-Z]?[a-z0-9]+")
 
-_GENERATOR_MARK = re.compile(
-    rb"""
-      @(?:[\w.]+\.)?Generated\b | @generated\b(?!\ NOT)
-    | (?:^|/[*/])[\ \t*/\#!-]{0,100}
-      (?:Auto-?generated|Automatically\ generated|Code\ generated|Generated)\ (?i:by|from|code|file|with)\b
-    | (?i: this\ (?:file|code|class|source)(?:\ code|\ file)?\ (?:is|was|has\ been)
-           \ (?:auto(?:matically)?[-\ ]?)?generated\b
-         | following\ code\ was\ generated\b )
-    | \bDO\ NOT\ EDIT\b(?!\ OR) | \bAUTO-?GENERATED\b
-    """,
-    re.VERBOSE | re.MULTILINE,
-)
-# JJTree writes a node class once, as a stub for people to fill in.
-_STUB_MARK = b"Generated By:JJTree:"
+
+def place_of(path: str) -> Place:
+    return _place_of_folder(path[: path.rfind("/") + 1])
 
 
 def source_root(path: str) -> str:
     """Return the folders above the package, with a closing slash."""
-    return _judge_folder(path[: path.rfind("/") + 1])[0]
+    return place_of(path).root
 
 
 def role_of_path(path: str) -> Role:
-    folder, slash, name = path.rpartition("/")
-    _, role, has_source_set = _judge_folder(folder + slash)
-    if role is Role.PRODUCTION and not has_source_set and name.endswith(("Test.java", "Tests.java", "TestCase.java")):
-        return Role.TEST
-    return role
+    """Return PRODUCTION for all that might ship."""
+    return Role.BUILD if path.endswith((".gradle", ".gradle.kts")) else place_of(path).role
 
 
-def is_marked_generated(preamble: bytes) -> bool:
-    """Judge the text above a file's first member."""
-    if b"enerated" not in preamble and b"ENERATED" not in preamble and b"EDIT" not in preamble:
-        return False
-    return _STUB_MARK not in preamble and bool(_GENERATOR_MARK.search(preamble[:20_000]))
+def words_of(name: str) -> list[str]:
+    words = [word.lower() for word in _WORD.findall(name)]
+    return words[2:] if words[:2] in (["com", "example"], ["org", "example"]) else words
 
 
 @lru_cache(maxsize=50_000)
-def _judge_folder(folder: str) -> tuple[str, Role, bool]:
-    if found := _SOURCE_SET.match(folder):
-        root = folder[: found.end()]
-        above, source_set, language = found.groups("")
-        *groups, module = above.split("/")
-        roles = [_role_of_name(name, may_ship_tests=False) for name in (*groups, source_set)]
-        roles.append(_role_of_name(module, may_ship_tests=True))
-        if language.startswith("resources"):
-            roles.append(Role.BUILD)
-        elif "gen" in language:
-            roles.append(Role.GENERATED)
-        elif folder.startswith("examples/", len(root)):
-            root, roles = f"{root}examples/", [*roles, Role.SAMPLE]
-    else:
-        package = _PACKAGE_START.search(folder) or _PLAIN_ROOT.search(folder)
-        root = folder[: package.end()] if package else folder
-        roles = [_role_of_name(name, may_ship_tests=False) for name in root.split("/")]
-    return root, next(filter(None, roles), Role.PRODUCTION), bool(found) or root.endswith("src/main/")
+def _place_of_folder(folder: str) -> Place:
+    source_set = _SOURCE_SET.match(folder)
+    found = source_set or _PACKAGE_START.search(folder) or _PLAIN_ROOT.search(folder) or _PLATFORM_TESTS.search(folder)
+    root = folder[: found.end()] if found else folder
+    if source_set and source_set["other"]:
+        role = _place_of_root(root, True).role
+        other = Role.BUILD if source_set["other"].startswith("resources") else Role.GENERATED
+        return Place(root, other if role is Role.PRODUCTION else role, (), True)
+    return _place_of_root(root, bool(source_set) or root.endswith("src/main/"))
 
 
-def _role_of_name(name: str, *, may_ship_tests: bool) -> Role | None:
-    if role := _ROLE_OF_FOLDER.get(name.lower()):
+@lru_cache(maxsize=50_000)
+def _place_of_root(root: str, in_source_set: bool) -> Place:
+    names = root.split("/")[:-1]
+    doubts = []
+    for depth, name in enumerate(names):
+        # In src/ab-test/src/main, the first src only holds modules.
+        is_source_set = depth > 0 and names[depth - 1] == "src" and names[depth + 1 : depth + 2] != ["src"]
+        if role := _sure_role(name, is_source_set=is_source_set, is_module=in_source_set and not is_source_set):
+            return Place(root, role, (), in_source_set)
+        if suggested := _suggested_role(name):
+            doubts.append(Doubt("/".join(names[: depth + 1]) + "/", *suggested))
+    return Place(root, Role.PRODUCTION, tuple(doubts), in_source_set)
+
+
+def _sure_role(name: str, *, is_source_set: bool, is_module: bool) -> Role | None:
+    """`is_module` is for the folders above a source set such as src/main, whose names prove less."""
+    words = words_of(name)
+    if role := _SURE_FOLDERS.get(name.lower()):
         return role
-    words = [word.lower() for word in _WORD.findall(name)]
-    if words[:2] in (["com", "example"], ["org", "example"]):
-        del words[:2]
-    if "test" in words and (not may_ship_tests or _KINDS_OF_TEST.intersection(words)):
+    if is_source_set and words[-1:] != ["main"] and _TEST_SOURCE_SETS.intersection(words):
         return Role.TEST
-    return next((_ROLE_OF_WORD[word] for word in words if word in _ROLE_OF_WORD), None)
+    if is_source_set and name == "site":
+        return Role.SAMPLE
+    if {"testsuite", "testsuites"}.intersection(words):
+        return Role.TEST
+    if len(words) > 1 and words[-1] in _TEST_WORDS and words[-2] in _KINDS_OF_TEST:
+        return Role.TEST
+    # Without source sets, tests have a folder of their own. Eclipse's is a bundle, such as org.shop.tests.ui.
+    if not is_module and (_TEST_WORDS.intersection(name.lower().split(".")) or name == "testcases"):
+        return Role.TEST
+    return None
+
+
+def _suggested_role(name: str) -> tuple[Role, Strength] | None:
+    if role := _DOUBTFUL_FOLDERS.get(name.lower()):
+        return role, Strength.STRONG
+    words = [word for word in words_of(name) if word not in _FILLER_WORDS]
+    if not words:
+        return None
+    if role := next(filter(None, map(_CLEAR_WORDS.get, words)), _CLEAR_LAST_WORDS.get(words[-1])):
+        return role, Strength.STRONG
+    if _TEST_WORDS.intersection(words) and _KINDS_OF_TEST.intersection(words):
+        return Role.TEST, Strength.STRONG
+    if role := _AMBIGUOUS_WORDS.get(words[-1]):
+        return role, Strength.STRONG if len(words) == 1 else Strength.IF_PREFIXED
+    weak_words = _AMBIGUOUS_WORDS | _CLEAR_LAST_WORDS | {"test": Role.TEST}
+    return next(((weak_words[word], Strength.WEAK) for word in words if word in weak_words), None)
