@@ -14,7 +14,6 @@ TYPE_CHECKING = False  # Type checkers read this as their own constant, and `typ
 if TYPE_CHECKING:
     from gitfault.api.backtests import backtest as backtest
     from gitfault.api.checking import check as check
-    from gitfault.api.datasets import dataset as dataset
     from gitfault.api.explaining import explain as explain
     from gitfault.api.history import fixes as fixes
     from gitfault.api.history import log as log
@@ -26,28 +25,28 @@ if TYPE_CHECKING:
     from gitfault.api.overview import update as update
     from gitfault.api.ranking import rank as rank
     from gitfault.api.reporting import report as report
-    from gitfault.api.studies import study_arisholm as study_arisholm
-    from gitfault.api.studies import study_ogino as study_ogino
     from gitfault.errors import GitfaultError as GitfaultError
     from gitfault.errors import InputError as InputError
     from gitfault.errors import UsageError as UsageError
     from gitfault.output.report.page import report_html as report_html
+    from gitfault.research.api import dataset as dataset
+    from gitfault.research.api import study_arisholm as study_arisholm
+    from gitfault.research.api import study_ogino as study_ogino
 
 __version__ = "0.1.0"
 
 _EXPORTS = {
     "api.backtests": ("backtest",),
     "api.checking": ("check",),
-    "api.datasets": ("dataset",),
     "api.explaining": ("explain",),
     "api.history": ("fixes", "log", "szz"),
     "api.marking": ("mark_reviewed", "reviewed", "unmark_reviewed"),
     "api.overview": ("status", "update"),
     "api.ranking": ("rank",),
     "api.reporting": ("report",),
-    "api.studies": ("study_arisholm", "study_ogino"),
     "errors": ("GitfaultError", "InputError", "UsageError"),
     "output.report.page": ("report_html",),
+    "research.api": ("dataset", "study_arisholm", "study_ogino"),
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
 

@@ -6,7 +6,7 @@ import pytest
 import gitfault
 from gitfault.errors import InputError
 from gitfault.research.dataset import LABELS
-from gitfault.research.failed_tests import read_test_failures
+from gitfault.research.metrics.failed_tests import read_test_failures
 
 FIX = "Fix NullPointerException when the cart is empty"
 

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from gitfault.model import evaluation as scores
+from gitfault.research.criteria import best_threshold, confusion
 
 # Each unit is a score with many ties, a size, and whether it is faulty.
 units = st.lists(st.tuples(st.integers(0, 4), st.integers(1, 30), st.booleans()), min_size=2, max_size=25)
@@ -16,6 +17,11 @@ def columns(rows):
     score, size, faulty = map(np.array, zip(*rows, strict=True))
     assume(faulty.any() and not faulty.all())
     return score, size, faulty
+
+
+def found_by_walking(sizes, faults, shares):
+    read, found = (np.append(0, np.cumsum(amounts)) / np.sum(amounts) for amounts in (sizes, faults))
+    return np.interp(shares, read, found)
 
 
 def test_ties_put_the_smaller_unit_first():
@@ -36,7 +42,8 @@ def test_cost_effectiveness_agrees_with_a_fine_grid_and_never_beats_the_optimum(
     _, size, faulty = columns(rows)
     curve, optimal = scores.effort_curve(size, faulty), scores.optimal_curve(size, faulty)
     grid = np.linspace(0, share, 200_001)
-    ours, best = ((np.interp(grid, c.read, c.met) - grid).mean() for c in (curve, optimal))
+    orders = np.arange(len(size)), np.argsort(-(faulty / size))
+    ours, best = ((found_by_walking(size[order], faulty[order], grid) - grid).mean() for order in orders)
 
     assert scores.cost_effectiveness(curve, optimal, share) == pytest.approx(ours / best, rel=1e-3, abs=1e-3)
     assert scores.cost_effectiveness(curve, optimal, share) <= 1 + 1e-9
@@ -53,13 +60,13 @@ def test_roc_area_counts_pairs(rows):
 @given(units)
 def test_no_threshold_has_a_higher_f_than_the_best(rows):
     score, _, faulty = columns(rows)
-    best = scores.confusion(score >= scores.best_threshold(score, faulty), faulty).f_measure
+    best = confusion(score >= best_threshold(score, faulty), faulty).f_measure
 
-    assert best == pytest.approx(max(scores.confusion(score >= cut, faulty).f_measure for cut in score))
+    assert best == pytest.approx(max(confusion(score >= cut, faulty).f_measure for cut in score))
 
 
 def test_confusion_figures():
-    matrix = scores.confusion([1, 1, 1, 0, 0, 0, 0, 0], [1, 0, 0, 1, 0, 0, 0, 0])
+    matrix = confusion([1, 1, 1, 0, 0, 0, 0, 0], [1, 0, 0, 1, 0, 0, 0, 0])
 
     assert (matrix.accuracy, matrix.precision, matrix.recall, matrix.f_measure) == (5 / 8, 1 / 3, 1 / 2, 2 / 5)
     assert (matrix.type_i_rate, matrix.type_ii_rate) == (2 / 8, 1 / 8)
@@ -71,7 +78,7 @@ def test_figures_are_nan_when_nothing_is_faulty():
     assert math.isnan(curve.found_at(0.5))
     assert math.isnan(scores.cost_effectiveness(curve, optimal, 1))
     assert math.isnan(scores.roc_area([1, 2], [0, 0]))
-    assert math.isnan(scores.confusion([1, 0], [0, 0]).recall)
+    assert math.isnan(confusion([1, 0], [0, 0]).recall)
 
 
 def test_calibration_table_leaves_out_empty_bins():
@@ -81,16 +88,16 @@ def test_calibration_table_leaves_out_empty_bins():
 
 
 @given(st.lists(st.tuples(st.integers(1, 50), st.integers(0, 3)), min_size=1, max_size=30), st.floats(0.01, 1))
-def test_spans_average_to_the_effort_curve(units, share):
+def test_pooled_curves_weigh_each_list_by_its_faults(units, share):
     sizes, faults = zip(*units, (1, 1), strict=True)
-    curve, spans = scores.effort_curve(sizes, faults), scores.Spans.of(-np.arange(len(sizes)), sizes)
+    pooled = scores.EffortCurve.pooled([scores.effort_curve(sizes, faults), scores.effort_curve([1], [2])])
+    found = found_by_walking(sizes, faults, share) * sum(faults) + share * 2
 
-    assert np.average(spans.met(share), weights=faults) == pytest.approx(curve.found_at(share), abs=1e-9)
-    assert np.average(spans.gain(share), weights=faults) == pytest.approx(curve.gain(share), abs=1e-9)
+    assert pooled.found_at(share) == pytest.approx(found / (sum(faults) + 2))
 
 
 def test_units_that_tie_are_read_as_if_by_chance():
-    assert scores.Spans.of([9, 1, 1], [2, 1, 7]).met(0.6) == pytest.approx([1, 0.5, 0.5])
+    assert scores.effort_curve([2, 1, 7], [1, 1, 1], [9, 1, 1]).found_by_unit(0.6) == pytest.approx([1, 0.5, 0.5])
 
 
 def test_intervals_agree_with_scipy():

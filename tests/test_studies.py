@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 
 import gitfault
-from gitfault.output.study import as_tables
 from gitfault.output.terminal import Terminal
-from gitfault.research.jobs import Job, Runner
 from gitfault.research.ogino import experiment
-from gitfault.research.ogino.models import Instances, Search, capped, hold_out, oversampled, searched_model
-from gitfault.research.report import StudyReport, Table
+from gitfault.research.ogino.models import MethodRows, RandomSearch, capped, hold_out, oversampled, searched_model
+from gitfault.research.report import StudyReport, StudyTable
+from gitfault.research.report_writers import as_tables
+from gitfault.research.runner import StudyTask, TaskRunner
 from gitfault.storage.cache import Cache
 
 CLASSES, TANGLED = 18, 6
@@ -61,12 +61,12 @@ def test_the_closed_protocol_hides_fixes_after_the_test_release(repo, monkeypatc
     repo.commit("Mend", C17="int plain() { return mended(); }", C0="int tangled0(int a) { return 0; }")
     trained_on = []
 
-    def watched(subject, learner, known, truth, search):
+    def watched(data, learner, known, truth, search):
         trained_on.append([int(labels.sum()) for labels in known])
-        return make_job(subject, learner, known, truth, search)
+        return make_job(data, learner, known, truth, search)
 
-    make_job = experiment._job
-    monkeypatch.setattr(experiment, "_job", watched)
+    make_job = experiment._task
+    monkeypatch.setattr(experiment, "_task", watched)
     gitfault.study_ogino(repo.root, protocol="paper", trials=1, jobs=1)
     gitfault.study_ogino(repo.root, protocol="closed", trials=1, jobs=1)
 
@@ -143,7 +143,7 @@ def test_without_the_extra_csv_works_and_the_rest_says_how_to_install_it(repo):
 
 
 def test_a_table_too_wide_for_the_terminal_continues_below():
-    table = Table("t", "Means", ("set", "ROC", "paper's ROC", "CE", "paper's CE"), [("OO", 0.5, 0.7, 1e-5, None)])
+    table = StudyTable("t", "Means", ("set", "ROC", "paper's ROC", "CE", "paper's CE"), [("OO", 0.5, 0.7, 1e-5, None)])
 
     lines = as_tables(StudyReport("Study", [], [table], [], []), Terminal(width=30)).splitlines()
 
@@ -151,7 +151,7 @@ def test_a_table_too_wide_for_the_terminal_continues_below():
 
 
 def test_an_interrupted_run_resumes(tmp_path):
-    jobs = [Job(Cache(tmp_path), abs, (-number,)) for number in range(4)]
+    jobs = [StudyTask(Cache(tmp_path), abs, (-number,)) for number in range(4)]
     steps = []
 
     def interrupt(task, done, total):
@@ -159,14 +159,14 @@ def test_an_interrupted_run_resumes(tmp_path):
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        Runner(1, interrupt).run("Fitting", jobs)
+        TaskRunner(1, interrupt).run("Fitting", jobs)
 
-    assert Runner(1, lambda task, done, total: steps.append(done)).run("Fitting", jobs) == [0, 1, 2, 3]
+    assert TaskRunner(1, lambda task, done, total: steps.append(done)).run("Fitting", jobs) == [0, 1, 2, 3]
     assert steps == [2, 3, 4]
 
 
 def test_validation_and_oversampling_use_training_rows_alone():
-    rows = Instances(np.arange(200.0)[:, None], np.arange(200) % 10 == 0, np.arange(200) // 100)
+    rows = MethodRows(np.arange(200.0)[:, None], np.arange(200) % 10 == 0, np.arange(200) // 100)
     random = np.random.default_rng(0)
 
     fitting, validation = hold_out(rows, seed=0)
@@ -181,12 +181,12 @@ def test_validation_and_oversampling_use_training_rows_alone():
 @pytest.mark.parametrize("learner", ["RF", "DNN"])
 def test_the_search_learns_a_rare_label_and_never_looks_at_the_test_labels(learner):
     x = np.random.default_rng(0).normal(size=(3000, 8))
-    rows = Instances(x, x[:, 0] > 1.5, np.arange(3000) // 1000)
+    rows = MethodRows(x, x[:, 0] > 1.5, np.arange(3000) // 1000)
     train, test = rows.take(rows.time < 2), rows.take(rows.time == 2)
-    search = Search(trials=2, max_rows=1500, seed=0)
+    search = RandomSearch(trials=2, max_rows=1500, seed=0)
 
     true = searched_model(learner, [train], test, search)
-    flipped = searched_model(learner, [train], Instances(test.x, ~test.faulty, test.time), search)
+    flipped = searched_model(learner, [train], MethodRows(test.x, ~test.faulty, test.time), search)
 
-    assert true["figures"]["chosen"][2] > 0.7
+    assert true["figures"]["chosen"]["F"] > 0.7
     assert true["settings"] == flipped["settings"]

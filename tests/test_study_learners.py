@@ -4,12 +4,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gitfault.model.evaluation import roc_area
-from gitfault.research.comparison import compare
-from gitfault.research.learners.c45 import Leaf, c45, grow_pruned
+from gitfault.research.criteria import compare
+from gitfault.research.learners.c45 import Leaf, Sample, ThresholdTest, best_split, c45, grow_pruned
 from gitfault.research.learners.cfs import cut_points, select_measures
 from gitfault.research.learners.ensembles import boosted_c45, c45_with_part, decorate
 from gitfault.research.learners.part import learn_rules, part
-from gitfault.research.learners.splits import Sample, Split, best_split
 
 
 def noisy_table(rows, seed=0):
@@ -26,7 +25,7 @@ def test_the_error_estimate_matches_quinlans_worked_example():
 def test_a_threshold_is_a_value_of_the_table():
     x = np.array([[1], [2], [3], [10], [11], [12]], dtype=float)
 
-    assert best_split(Sample.of(x, x[:, 0] > 5)) == Split(0, 3)
+    assert best_split(Sample.of(x, x[:, 0] > 5)) == ThresholdTest(0, 3)
 
 
 def test_gain_ratio_prefers_a_small_pure_side_to_a_larger_gain():
@@ -42,7 +41,7 @@ def test_gain_ratio_prefers_a_small_pure_side_to_a_larger_gain():
 def test_pruning_leaves_the_true_rule_and_little_noise():
     tree = grow_pruned(Sample.of(*noisy_table(600)))
 
-    assert {tree.split, tree.high.split} == {Split(0, 7), Split(1, 5)}
+    assert {tree.split, tree.high.split} == {ThresholdTest(0, 7), ThresholdTest(1, 5)}
     assert isinstance(tree.low, Leaf)
 
 

@@ -22,7 +22,7 @@ from gitfault.backtesting.results import (
 )
 from gitfault.backtesting.trials import Trial
 from gitfault.history.columns import Floats
-from gitfault.model.evaluation import CalibrationBin, Spans, calibration_table, effort_curve, sound_below
+from gitfault.model.evaluation import CalibrationBin, EffortCurve, calibration_table, effort_curve, sound_below
 
 _DRAWS = 1000
 
@@ -35,13 +35,13 @@ def performances(trials: Sequence[Trial]) -> dict[Rule, Performance]:
     by_method = _draw_weights(trials)
     by_fault = by_method * faults
     by_method, by_fault = (weights / weights.sum(axis=1, keepdims=True) for weights in (by_method, by_fault))
-    optimal = _spans(trials, [trial.faults / trial.methods["statements"] for trial in trials])
-    spans = {rule: _spans(trials, [trial.methods[rule] for trial in trials]) for rule in Rule}
-    ours = by_fault @ spans[Rule.GITFAULT].met(HEADLINE_SHARE)
+    optimal = _pooled_curve(trials, [trial.faults / trial.methods["statements"] for trial in trials])
+    curves = {rule: _pooled_curve(trials, [trial.methods[rule] for trial in trials]) for rule in Rule}
+    ours = by_fault @ curves[Rule.GITFAULT].found_by_unit(HEADLINE_SHARE)
 
     def cost_effectiveness(rule: Rule, share: float) -> Floats:
-        best = by_fault @ optimal.gain(share)
-        return by_fault @ spans[rule].gain(share) / np.where(best > 1e-12, best, np.nan)
+        best = by_fault @ optimal.gain_by_unit(share)
+        return by_fault @ curves[rule].gain_by_unit(share) / np.where(best > 1e-12, best, np.nan)
 
     def roc_area(rule: Rule) -> Floats:
         # The list's order weighs the cost of reading. Which methods are faulty at all is what Risk speaks of.
@@ -50,11 +50,11 @@ def performances(trials: Sequence[Trial]) -> dict[Rule, Performance]:
 
     return {
         rule: Performance(
-            found={share: _estimate(by_fault @ spans[rule].met(share)) for share in SHARES_READ},
+            found={share: _estimate(by_fault @ curves[rule].found_by_unit(share)) for share in SHARES_READ},
             cost_effectiveness={share: _estimate(cost_effectiveness(rule, share)) for share in CE_SHARES},
             roc_area=_estimate(roc_area(rule)),
-            lead=_estimate(ours - by_fault @ spans[rule].met(HEADLINE_SHARE)),
-            curve=tuple(_tidy(by_fault[0] @ spans[rule].met(share)) for share in CURVE_SHARES),
+            lead=_estimate(ours - by_fault @ curves[rule].found_by_unit(HEADLINE_SHARE)),
+            curve=tuple(_tidy(by_fault[0] @ curves[rule].found_by_unit(share)) for share in CURVE_SHARES),
         )
         for rule in Rule
     }
@@ -62,8 +62,7 @@ def performances(trials: Sequence[Trial]) -> dict[Rule, Performance]:
 
 def found_in(trial: Trial) -> dict[Rule, float]:
     def found(rule: Rule) -> float:
-        met = Spans.of(trial.methods[rule], trial.methods["statements"]).met(HEADLINE_SHARE)
-        return _tidy(np.average(met, weights=trial.faults))
+        return _tidy(_pooled_curve([trial], [trial.methods[rule]]).found_at(HEADLINE_SHARE))
 
     return {rule: found(rule) for rule in Rule} if trial.fixes else {}
 
@@ -104,16 +103,10 @@ def verdict(rules: dict[Rule, Performance], fixes: int) -> Verdict:
     )
 
 
-def _spans(trials: Sequence[Trial], scores: Sequence[Floats]) -> Spans:
+def _pooled_curve(trials: Sequence[Trial], scores: Sequence[Floats]) -> EffortCurve:
     """Where each faulty method stands when its release is read in the order of these scores."""
-    parts = [
-        (Spans.of(score, trial.methods["statements"]), trial.faults > 0)
-        for trial, score in zip(trials, scores, strict=True)
-    ]
-    return Spans(
-        np.concatenate([spans.start[faulty] for spans, faulty in parts]),
-        np.concatenate([spans.end[faulty] for spans, faulty in parts]),
-    )
+    pairs = zip(trials, scores, strict=True)
+    return EffortCurve.pooled([effort_curve(trial.methods["statements"], trial.faults, own) for trial, own in pairs])
 
 
 def _draw_weights(trials: Sequence[Trial]) -> Floats:

@@ -1,52 +1,82 @@
-"""Pure arithmetic on predictions: effort curves, cost-effectiveness, ROC area, confusion and calibration.
+"""Scores predictions: effort curves, cost-effectiveness, ROC area, intervals and calibration.
 
-A figure that the data leaves undefined, such as recall when nothing is faulty, is NaN.
+A figure that the data leaves undefined, such as the share of faults found when there are none, is NaN.
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-Floats = NDArray[np.float64]
+from gitfault.history.columns import Floats, Rows
 
 _NORMAL_95 = 1.96
 
 
-def rank_order(scores: ArrayLike, sizes: ArrayLike) -> NDArray[np.intp]:
+def rank_order(scores: ArrayLike, sizes: ArrayLike) -> Rows:
     """Return the reading order of Arisholm's section 3.7: highest score first, and smaller first on ties."""
     return np.lexsort((np.asarray(sizes), -np.asarray(scores, dtype=float)))
 
 
 @dataclass(frozen=True, slots=True)
 class EffortCurve:
-    """The share of faults met against the share of statements read, from (0, 0) to (1, 1)."""
+    """The share of faults found against the share of statements read, held as the place of each faulty unit.
 
-    read: Floats
-    met: Floats
+    In this form the curves of several lists can be pooled, and a bootstrap can give the units new weights.
+    """
+
+    start: Floats  # the share of the statements that has been read when the reader reaches the unit
+    end: Floats  # and when the reader has finished it
+    faults: Floats
+
+    @classmethod
+    def pooled(cls, curves: Sequence["EffortCurve"]) -> "EffortCurve":
+        return cls(
+            start=np.concatenate([curve.start for curve in curves]),
+            end=np.concatenate([curve.end for curve in curves]),
+            faults=np.concatenate([curve.faults for curve in curves]),
+        )
 
     def found_at(self, share: float) -> float:
-        """The share of faults met after reading `share` of the statements. A unit read in part counts in part."""
-        return float(np.interp(share, self.read, self.met))
+        """The share of faults found after reading `share` of the statements. A unit read in part counts in part."""
+        return self._mean(self.found_by_unit(share))
 
     def gain(self, share: float) -> float:
         """The area between the curve and chance, up to `share` of the statements."""
-        inside = self.read < share
-        area = np.trapezoid(np.append(self.met[inside], self.found_at(share)), np.append(self.read[inside], share))
-        return float(area) - share**2 / 2
+        return self._mean(self.gain_by_unit(share))
+
+    def found_by_unit(self, share: float) -> Floats:
+        return np.clip((share - self.start) / (self.end - self.start), 0, 1)
+
+    def gain_by_unit(self, share: float) -> Floats:
+        while_read = self.found_by_unit(share) ** 2 * (self.end - self.start) / 2
+        return while_read + np.maximum(share - self.end, 0) - share**2 / 2
+
+    def _mean(self, values: Floats) -> float:
+        return float(np.average(values, weights=self.faults)) if len(values) else math.nan
 
 
-def effort_curve(sizes: ArrayLike, faults: ArrayLike) -> EffortCurve:
-    """Return the curve of reading the units in the order given. `faults` may be flags, counts or shares of fixes."""
-    return EffortCurve(_running_share(sizes), _running_share(faults))
+def effort_curve(sizes: ArrayLike, faults: ArrayLike, scores: ArrayLike | None = None) -> EffortCurve:
+    """Return the curve of reading the units in the order given, or else from the highest of `scores` down.
+
+    Units that tie share one stretch of the curve, as if read in a random order. `faults` may be flags, counts or
+    shares of fixes.
+    """
+    sizes, faults = np.asarray(sizes, dtype=float), np.asarray(faults, dtype=float)
+    if scores is None:
+        turn = np.arange(len(sizes))
+    else:
+        _, turn = np.unique(-np.asarray(scores, dtype=float), return_inverse=True)
+    read = np.append(0.0, np.cumsum(np.bincount(turn, weights=sizes)) / sizes.sum())
+    faulty = faults > 0
+    return EffortCurve(read[turn[faulty]], read[turn[faulty] + 1], faults[faulty])
 
 
 def optimal_curve(sizes: ArrayLike, faults: ArrayLike) -> EffortCurve:
-    """Return the curve of a seer, who reads the units with most faults for each statement first."""
-    sizes, faults = np.asarray(sizes, dtype=float), np.asarray(faults, dtype=float)
-    order = rank_order(faults / sizes, sizes)
-    return effort_curve(sizes[order], faults[order])
+    """Return the curve of the best possible order, in which the most faults for each statement come first."""
+    return effort_curve(sizes, faults, np.divide(faults, sizes))
 
 
 def cost_effectiveness(curve: EffortCurve, optimal: EffortCurve, share: float) -> float:
@@ -56,38 +86,10 @@ def cost_effectiveness(curve: EffortCurve, optimal: EffortCurve, share: float) -
     return curve.gain(share) / best if best > 1e-12 else math.nan
 
 
-@dataclass(frozen=True, slots=True)
-class Spans:
-    """For each unit, the shares of all statements that have been read when its reading starts and when it ends.
-
-    Weighted by the units' faults, the means of `met` and `gain` are those of an `EffortCurve`. Unlike curves, they can
-    be pooled over several lists and weighted anew.
-    """
-
-    start: Floats
-    end: Floats
-
-    @classmethod
-    def of(cls, scores: ArrayLike, sizes: ArrayLike) -> "Spans":
-        """The highest score is read first. Units that tie share one span, as if read in a random order."""
-        _, level = np.unique(-np.asarray(scores, dtype=float), return_inverse=True)
-        read = _running_share(np.bincount(level, weights=np.asarray(sizes, dtype=float)))
-        return cls(read[level], read[level + 1])
-
-    def met(self, share: float) -> Floats:
-        """How much of each unit has been read after `share` of the statements."""
-        return np.clip((share - self.start) / (self.end - self.start), 0, 1)
-
-    def gain(self, share: float) -> Floats:
-        """The area under each unit's `met` up to `share`, less that of chance."""
-        while_read = self.met(share) ** 2 * (self.end - self.start) / 2
-        return while_read + np.maximum(share - self.end, 0) - share**2 / 2
-
-
 def roc_area(scores: ArrayLike, faulty: ArrayLike) -> float:
     """Return the chance that a faulty unit outscores a sound one. A tie counts as half."""
     shares = sound_below(scores, faulty)
-    return _ratio(shares.sum(), len(shares))
+    return float(shares.mean()) if len(shares) else math.nan
 
 
 def sound_below(scores: ArrayLike, faulty: ArrayLike) -> Floats:
@@ -113,61 +115,8 @@ def rate_ratio(hits: int, count: int, other_hits: int, other_count: int) -> tupl
 
 
 @dataclass(frozen=True, slots=True)
-class Confusion:
-    """The confusion matrix. Type I and II rates are shares of all units, as in Arisholm."""
-
-    true_positives: int
-    false_positives: int
-    false_negatives: int
-    true_negatives: int
-
-    @property
-    def total(self) -> int:
-        return self.true_positives + self.false_positives + self.false_negatives + self.true_negatives
-
-    @property
-    def accuracy(self) -> float:
-        return _ratio(self.true_positives + self.true_negatives, self.total)
-
-    @property
-    def precision(self) -> float:
-        """Zero when nothing is flagged, so that a silent model lowers a mean rather than leaving it."""
-        return self.true_positives / max(self.true_positives + self.false_positives, 1)
-
-    @property
-    def recall(self) -> float:
-        return _ratio(self.true_positives, self.true_positives + self.false_negatives)
-
-    @property
-    def f_measure(self) -> float:
-        return _ratio(2 * self.true_positives, 2 * self.true_positives + self.false_positives + self.false_negatives)
-
-    @property
-    def type_i_rate(self) -> float:
-        return _ratio(self.false_positives, self.total)
-
-    @property
-    def type_ii_rate(self) -> float:
-        return _ratio(self.false_negatives, self.total)
-
-
-def confusion(flagged: ArrayLike, faulty: ArrayLike) -> Confusion:
-    flagged, faulty = np.asarray(flagged, dtype=bool), np.asarray(faulty, dtype=bool)
-    cells = (flagged & faulty, flagged & ~faulty, ~flagged & faulty, ~flagged & ~faulty)
-    return Confusion(*(int(cell.sum()) for cell in cells))
-
-
-def best_threshold(scores: ArrayLike, faulty: ArrayLike) -> float:
-    """Return the threshold at which flagging `scores >= threshold` has the highest F on these units."""
-    faulty = np.asarray(faulty, dtype=bool)
-    negated, level = np.unique(-np.asarray(scores, dtype=float), return_inverse=True)
-    hits, flagged = np.cumsum(np.bincount(level, weights=faulty)), np.cumsum(np.bincount(level))
-    return float(-negated[np.argmax(hits / (flagged + faulty.sum()))])
-
-
-@dataclass(frozen=True, slots=True)
 class CalibrationBin:
-    """The units whose probability is at least `low` and below `high`: what was promised, and what came."""
+    """The units whose probability is at least `low` and below `high`: the predicted rate and the observed one."""
 
     low: float
     high: float
@@ -201,12 +150,3 @@ def calibration_table(
         )
         for index, rows in members.items()
     ]
-
-
-def _running_share(amounts: ArrayLike) -> Floats:
-    running = np.append(0.0, np.cumsum(np.asarray(amounts, dtype=float)))
-    return np.asarray(running / (running[-1] or math.nan))
-
-
-def _ratio(part: float, whole: float) -> float:
-    return float(part / whole) if whole else math.nan

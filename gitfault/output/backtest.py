@@ -21,7 +21,7 @@ from gitfault.backtesting.results import (
 from gitfault.output import verdict
 from gitfault.output.json import document
 from gitfault.output.plot import Curve, plot
-from gitfault.output.terminal import Column, Terminal, page
+from gitfault.output.terminal import Terminal, TextColumn, page
 from gitfault.output.text import counted, percent
 from gitfault.output.verdict import RULE_NAMES
 
@@ -160,8 +160,8 @@ def _aligned(figures: Sequence[tuple[str, str]]) -> list[str]:
 
 
 def _grid(titles: Sequence[str], rows: Iterable[Sequence[str]], terminal: Terminal) -> list[str]:
-    columns = [Column(title, right=number > 0) for number, title in enumerate(titles)]
-    return [f"  {line}" for row in terminal.table(columns, rows) for line in row]
+    columns = [TextColumn(title, right=number > 0) for number, title in enumerate(titles)]
+    return [f"  {line}" for line in terminal.table(columns, rows)]
 
 
 def _performance_record(performance: Performance) -> dict[str, Any]:

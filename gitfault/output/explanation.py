@@ -1,13 +1,12 @@
 """One method's explanation, for the terminal and as JSON."""
 
 from collections.abc import Iterator, Sequence
-from itertools import chain
 from typing import TYPE_CHECKING
 
 from gitfault.output.history import commit_line, commit_record
 from gitfault.output.json import document
 from gitfault.output.records import record
-from gitfault.output.terminal import GAP, Column, Terminal, page
+from gitfault.output.terminal import GAP, Terminal, TextColumn, page
 from gitfault.output.text import counted, percent
 
 if TYPE_CHECKING:
@@ -68,4 +67,4 @@ def _factors(
     if factors:
         yield from ("", terminal.paint(title, "bold"))
         rows = [(f"{GAP}x{factor.times:.2f}", factor.topic.ljust(topic_width), factor.text) for factor in factors]
-        yield from chain.from_iterable(terminal.table([Column(style=style), Column(style="dim"), Column()], rows))
+        yield from terminal.table([TextColumn(style=style), TextColumn(style="dim"), TextColumn()], rows)

@@ -92,7 +92,7 @@ def _fix(fix: "FixReport", terminal: Terminal) -> Iterator[str]:
     yield from terminal.paragraph(f"{percent(fix.confidence)} likely a fix: {fix.why}{copy}", indent=_INDENT)
     names = list(dict.fromkeys(f"{method.class_name.rpartition('.')[2]}.{method.name}" for method in fix.methods))
     more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
-    yield from terminal.paragraph(f"FaultLabels {', '.join(names[:_MOST_NAMED]) or 'no method'}{more}", indent=_INDENT)
+    yield from terminal.paragraph(f"Changes {', '.join(names[:_MOST_NAMED]) or 'no method'}{more}", indent=_INDENT)
     for inducer in fix.induced_by:
         yield f"{' ' * _INDENT}Induced by {commit_line(inducer, terminal)}"
 

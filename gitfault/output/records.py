@@ -1,14 +1,12 @@
 """A list of methods or classes for programs: JSON and CSV, with the same fields."""
 
-import csv
-import io
 from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
 from gitfault.history.method import Method
+from gitfault.output.csv import csv_text, spreadsheet_cell
 from gitfault.output.json import document
-from gitfault.output.text import printable
 from gitfault.review.results import RankedMethod, Ranking, Row, Warnings
 
 _FIGURES = ("statements", "probability", "expected_faults", "score", "reasons")
@@ -82,12 +80,6 @@ def record(row: Row) -> dict[str, Any]:
     return fields
 
 
-def spreadsheet_text(text: str) -> str:
-    """Keep a spreadsheet from taking a cell for a formula."""
-    text = printable(text)
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
-
-
 def _ranked_records(result: Ranking) -> list[dict[str, Any]]:
     records = [{"rank": row.rank, **record(row)} for row in result.rows]
     if result.with_coverage:
@@ -98,14 +90,8 @@ def _ranked_records(result: Ranking) -> list[dict[str, Any]]:
 
 
 def _csv(columns: Sequence[str], records: list[dict[str, Any]]) -> str:
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(columns)
-    writer.writerows([_cell(fields[column]) for column in columns] for fields in records)
-    return text.getvalue()
+    return csv_text([columns, *([_cell(fields[column]) for column in columns] for fields in records)])
 
 
 def _cell(value: object) -> object:
-    if isinstance(value, tuple):
-        value = "; ".join(map(str, value))
-    return spreadsheet_text(value) if isinstance(value, str) else value
+    return spreadsheet_cell("; ".join(map(str, value)) if isinstance(value, tuple) else value)

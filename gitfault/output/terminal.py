@@ -1,16 +1,21 @@
-"""What a terminal can show, and rows laid out for it. Rich's tables would take seconds over a long list."""
+"""What a terminal can show, and text laid out for it. Rich is loaded only when it is needed, as that takes time."""
 
+import io
 import os
 import posixpath
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import TextIO
+from typing import TYPE_CHECKING, Literal, TextIO
 
 from gitfault.output.text import printable
 
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+
 GAP = "  "
+_UNLIMITED = 100_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,36 +59,38 @@ class Terminal:
     def paragraph(self, text: str, style: str = "", indent: int = 0) -> list[str]:
         return [" " * indent + self.paint(line, style) for line in self.wrap(text, indent)]
 
-    def table(self, columns: Sequence["Column"], rows: Iterable[Sequence[str]]) -> list[list[str]]:
-        """Return the lines of each row, after those of the heading if the columns have titles.
+    def render(self, renderable: "RenderableType") -> list[str]:
+        """Return the lines that Rich draws. Any repository text in `renderable` must be `printable` already."""
+        from rich.console import Console
 
-        The last column wraps if it is aligned to the left.
-        """
-        heading = [[column.title for column in columns]] if any(column.title for column in columns) else []
-        texts = heading + [[printable(cell) for cell in row] for row in rows]
-        widths = [max(map(cells, column)) for column in zip(*texts, strict=True)]
-        styles = [column.style for column in columns]
-        return [
-            self._row(row, columns, widths, ["bold"] * len(columns) if heading and not number else styles)
-            for number, row in enumerate(texts)
-        ]
+        text = io.StringIO()
+        colours: Literal["standard"] | None = "standard" if self.colour else None
+        Console(file=text, width=self.width or _UNLIMITED, height=_UNLIMITED, color_system=colours).print(renderable)
+        return [line.rstrip() for line in text.getvalue().splitlines()]
+
+    def table(self, columns: Sequence["TextColumn"], rows: Iterable[Sequence[str]]) -> list[str]:
+        """Lay out a short table, with a heading if the columns have titles. A last column of text wraps."""
+        from rich.table import Table
+        from rich.text import Text
+
+        table = Table.grid(padding=(0, len(GAP)))
+        for column in columns:
+            wraps = column is columns[-1] and not column.right
+            table.add_column(justify="right" if column.right else "left", no_wrap=not wraps, overflow="fold")
+        if any(column.title for column in columns):
+            table.add_row(*(Text.styled(column.title, "bold") for column in columns))
+        for row in rows:
+            pairs = zip(row, columns, strict=True)
+            table.add_row(*(Text.styled(printable(cell), column.style) for cell, column in pairs))
+        return self.render(table)
 
     def pairs(self, pairs: Iterable[tuple[str, str]], style: str = "bold") -> list[str]:
         """Lay out labels, each with its text beside it."""
-        return [line for row in self.table([Column(style=style), Column()], pairs) for line in row]
-
-    def _row(self, row: list[str], columns: Sequence["Column"], widths: list[int], styles: list[str]) -> list[str]:
-        indent = sum(widths[:-1]) + len(GAP) * (len(widths) - 1)
-        last, *overflow = [row[-1]] if columns[-1].right else self.wrap(row[-1], indent)
-        parts = []
-        for text, column, width, style in zip([*row[:-1], last], columns, widths, styles, strict=True):
-            padding, painted = " " * (width - cells(text)), self.paint(text, style)
-            parts.append(padding + painted if column.right else painted + padding)
-        return [GAP.join(parts).rstrip(), *(" " * indent + self.paint(line, styles[-1]) for line in overflow)]
+        return self.table([TextColumn(style=style), TextColumn()], pairs)
 
 
 @dataclass(frozen=True, slots=True)
-class Column:
+class TextColumn:
     title: str = ""
     style: str = ""
     right: bool = False

@@ -5,29 +5,29 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gitfault.history.columns import Floats, UntypedArray
+from gitfault.history.columns import Floats, Ints, Mask, Matrix, Numbers
 from gitfault.model.examples import Examples, exposure
 from gitfault.model.local import correct
 from gitfault.model.prior import shipped_prior
 
 
 @dataclass(frozen=True, slots=True)
-class Methods:
-    features: UntypedArray
-    statements: UntypedArray  # those that can be at fault
+class OwnModelRows:
+    features: Matrix
+    statements: Numbers  # those that can be at fault
     faults: Floats
-    time: UntypedArray  # of each row's release
+    time: Ints  # of each row's release
 
-    def take(self, rows: UntypedArray) -> "Methods":
-        return Methods(self.features[rows], self.statements[rows], self.faults[rows], self.time[rows])
+    def take(self, rows: Mask) -> "OwnModelRows":
+        return OwnModelRows(self.features[rows], self.statements[rows], self.faults[rows], self.time[rows])
 
 
-def fit_own_model(train: Methods) -> Callable[[Methods], Floats]:
+def fit_own_model(train: OwnModelRows) -> Callable[[OwnModelRows], Floats]:
     """Return a function that gives the expected faults of methods, up to a constant factor."""
-    prior, targets = shipped_prior(), []
+    prior, examples = shipped_prior(), []
     for time in np.unique(train.time[train.faults > 0]).tolist():
         rows = train.take(train.time == time)
-        targets.append(
+        examples.append(
             Examples(
                 table=rows.features,
                 statements=rows.statements,
@@ -39,5 +39,5 @@ def fit_own_model(train: Methods) -> Callable[[Methods], Floats]:
                 time=time,
             )
         )
-    trees = correct(prior, targets)
+    trees = correct(prior, examples)
     return lambda rows: exposure(rows.statements) * np.exp(prior.predict(rows.features) + trees.predict(rows.features))

@@ -1,4 +1,4 @@
-"""Chooses the releases at which a dataset or a study measures. This module needs no extra."""
+"""Chooses the releases at which a dataset or a study measures."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,25 +1,25 @@
-"""What a study hands back: tables and charts as plain values. This module needs no extra."""
+"""What a study hands back: tables and charts as plain values."""
 
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-Cell = str | int | float | bool | None
+StudyCell = str | int | float | bool | None
 OWN_MODEL = "gitfault"  # the name of its row
 
 
 @dataclass(frozen=True, slots=True)
-class Table:
+class StudyTable:
     name: str  # of its CSV file
     title: str
     columns: tuple[str, ...]
-    rows: list[tuple[Cell, ...]]
+    rows: list[tuple[StudyCell, ...]]
     note: str = ""
     headline: bool = True  # The terminal shows only these.
 
 
 @dataclass(frozen=True, slots=True)
-class Line:
+class ChartLine:
     label: str
     x: list[float]
     y: list[float]
@@ -27,12 +27,12 @@ class Line:
 
 
 @dataclass(frozen=True, slots=True)
-class Chart:
+class StudyChart:
     name: str
     title: str
     x_label: str
     y_label: str
-    lines: list[Line]
+    lines: list[ChartLine]
     shows_shares: bool = False  # on both axes, so that the diagonal is chance
 
 
@@ -40,11 +40,11 @@ class Chart:
 class StudyReport:
     title: str
     findings: list[str]
-    tables: list[Table]
-    charts: list[Chart]
+    tables: list[StudyTable]
+    charts: list[StudyChart]
     notes: list[str]  # the settings, and what was left out
 
-    def table(self, name: str) -> Table:
+    def table(self, name: str) -> StudyTable:
         return {table.name: table for table in self.tables}[name]
 
 

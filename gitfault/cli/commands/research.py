@@ -10,9 +10,10 @@ import gitfault
 from gitfault.cli import streams
 from gitfault.cli.options import AllowShallow, At, Format, Jobs, Output, working
 from gitfault.errors import UsageError
-from gitfault.output import study as writers
 from gitfault.output.terminal import Terminal
+from gitfault.research import report_writers as writers
 from gitfault.research.report import StudyReport
+from gitfault.storage.files import replacing
 
 Releases = Annotated[
     str,
@@ -39,12 +40,13 @@ def dataset(
     jobs: Jobs = None,
     allow_shallow: AllowShallow = False,
 ) -> None:
-    """Write the measures and labels of every method or class at each release.
+    """Write the measures and labels of each release, as CSV or Parquet.
 
-    A label that is not yet closed is empty. Parquet needs the `study` extra.
+    There is a row for each method, or for each Java class, at each release. A label that is not yet known is empty.
+    Parquet needs the `study` extra.
     """
-    from gitfault.api.datasets import require_extra
-    from gitfault.output.dataset import csv_chunks, write_parquet
+    from gitfault.research.api import require_extra
+    from gitfault.research.dataset import csv_chunks, write_parquet
 
     file = None if str(output) == "-" else output
     as_parquet = form == "parquet" or (not form and file is not None and file.suffix.lower() == ".parquet")
@@ -59,8 +61,8 @@ def dataset(
     if file and as_parquet:
         write_parquet(result, file)
     elif file:
-        with file.open("w", encoding="utf-8", newline="") as stream:
-            stream.writelines(csv_chunks(result))
+        with replacing(file) as stream:
+            stream.writelines(chunk.encode() for chunk in csv_chunks(result))
     else:
         for chunk in csv_chunks(result):
             streams.emit(chunk, for_people=False)
@@ -70,7 +72,10 @@ def listed(releases: str) -> list[str]:
     return releases.replace(",", " ").split()
 
 
-study = typer.Typer(help="Run a paper's experiment on this or several repositories. Needs the `study` extra.")
+study = typer.Typer(
+    help="Run a paper's experiment on one or more Java repositories.\n\n"
+    "The studies measure only Java code, and need the `study` extra."
+)
 
 Repositories = Annotated[
     list[str] | None, typer.Argument(metavar="[REPOSITORY...]", help="Folders of clones. The default is this one.")
@@ -101,7 +106,7 @@ def ogino(
     jobs: Jobs = None,
     allow_shallow: AllowShallow = False,
 ) -> None:
-    """Predict buggy methods release by release (Ogino et al. 2021).
+    """Predict buggy Java methods release by release (Ogino et al. 2021).
 
     Finished models are kept: run the same command again to resume.
     """
@@ -134,7 +139,7 @@ def arisholm(
     jobs: Jobs = None,
     allow_shallow: AllowShallow = False,
 ) -> None:
-    """Compare 112 models of faulty classes (Arisholm et al. 2010).
+    """Compare 112 models of faulty Java classes (Arisholm et al. 2010).
 
     Finished models are kept: run the same command again to resume.
     """

@@ -1,17 +1,17 @@
 """The papers' learners. Those that scikit-learn lacks are written here, for two classes and numeric measures."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gitfault.model.evaluation import Floats
+from gitfault.history.columns import Floats
 
-Flags = NDArray[np.bool_]
-Indices = NDArray[np.intp]
+Features = NDArray[Any]  # a row for each unit, in floats of either precision
 
 # Takes a row of measures for each unit, and returns each unit's probability of being faulty.
-Predictor = Callable[[Floats], Floats]
+Predictor = Callable[[Features], Floats]
 
 
 def information(weight: Floats, faulty: Floats) -> Floats:

@@ -7,13 +7,13 @@ import math
 import numpy as np
 from scipy.special import entr
 
-from gitfault.model.evaluation import Floats
-from gitfault.research.learners import Flags, Indices, information
+from gitfault.history.columns import Floats, Mask, Rows
+from gitfault.research.learners import information
 
 PATIENCE = 5  # The search ends after this many expansions without a better subset.
 
 
-def select_measures(x: Floats, faulty: Flags) -> list[int]:
+def select_measures(x: Floats, faulty: Mask) -> list[int]:
     """Return the columns to keep: at least one, even if none tells anything."""
     cuts = {column: found for column in range(x.shape[1]) if (found := cut_points(x[:, column], faulty))}
     if not cuts:
@@ -32,7 +32,7 @@ def select_measures(x: Floats, faulty: Flags) -> list[int]:
     return sorted(list(cuts)[index] for index in chosen)
 
 
-def cut_points(values: Floats, faulty: Flags) -> list[float]:
+def cut_points(values: Floats, faulty: Mask) -> list[float]:
     """Discretise by Fayyad and Irani (1993): cut at the least entropy for as long as a cut pays for its description."""
     levels, level = np.unique(values, return_inverse=True)
     rows, hits = (np.append(0.0, np.bincount(level, weights).cumsum()) for weights in (None, faulty))
@@ -59,12 +59,12 @@ def _worthwhile_cut(rows: Floats, hits: Floats) -> int | None:
     return cut if after[0] - after[cut] > max(description, 1e-9) else None
 
 
-def _symmetric_uncertainty(one: Indices, other: Indices) -> float:
+def _symmetric_uncertainty(one: Rows, other: Rows) -> float:
     apart = _entropy(one) + _entropy(other)
     return float(2 * (1 - _entropy(one * (other.max() + 1) + other) / apart))
 
 
-def _entropy(bins: Indices) -> float:
+def _entropy(bins: Rows) -> float:
     return float(entr(np.bincount(bins) / len(bins)).sum())
 
 

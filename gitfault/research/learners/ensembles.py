@@ -5,8 +5,8 @@ import math
 import numpy as np
 from scipy.special import expit
 
-from gitfault.model.evaluation import Floats
-from gitfault.research.learners import Flags, Predictor
+from gitfault.history.columns import Floats, Mask
+from gitfault.research.learners import Predictor
 from gitfault.research.learners.c45 import c45
 from gitfault.research.learners.part import part
 
@@ -15,7 +15,7 @@ BOOSTING_ROUNDS = 10
 DECORATE_TREES, DECORATE_TRIES = 15, 50
 
 
-def c45_with_part(x: Floats, faulty: Flags) -> Predictor:
+def c45_with_part(x: Floats, faulty: Mask) -> Predictor:
     """For each unit, believe the leaf or the rule whose probability is further from one half."""
     tree, rules = c45(x, faulty), part(x, faulty)
 
@@ -26,7 +26,7 @@ def c45_with_part(x: Floats, faulty: Flags) -> Predictor:
     return predict
 
 
-def boosted_c45(x: Floats, faulty: Flags) -> Predictor:
+def boosted_c45(x: Floats, faulty: Mask) -> Predictor:
     """AdaBoost.M1 by reweighting (Freund and Schapire 1996)."""
     weights = np.ones(len(x))
     trees: list[Predictor] = []
@@ -46,7 +46,7 @@ def boosted_c45(x: Floats, faulty: Flags) -> Predictor:
     return lambda x: np.asarray(expit(np.dot(votes, [np.where(tree(x) > 0.5, 1, -1) for tree in trees])))
 
 
-def decorate(x: Floats, faulty: Flags, random: np.random.Generator) -> Predictor:
+def decorate(x: Floats, faulty: Mask, random: np.random.Generator) -> Predictor:
     """Decorate (Melville and Mooney 2003): add trees that also learn made-up rows, labelled against the committee."""
     trees = [c45(x, faulty)]
     summed = trees[0](x)  # The committee's probabilities on the real rows.

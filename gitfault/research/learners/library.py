@@ -11,16 +11,16 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 from sklearn.svm import LinearSVC
 
-from gitfault.model.evaluation import Floats
-from gitfault.research.learners import Flags, Predictor
+from gitfault.history.columns import Floats, Mask
+from gitfault.research.learners import Predictor
 
 
-def fit(estimator: Any, x: Floats, faulty: Flags, **options: Floats) -> Predictor:
+def fit(estimator: Any, x: Floats, faulty: Mask, **options: Floats) -> Predictor:
     _train(estimator, x, faulty, **options)
     return lambda x: np.asarray(estimator.predict_proba(x)[:, 1], dtype=float)
 
 
-def _train(estimator: Any, x: Floats, faulty: Flags, **options: Floats) -> None:
+def _train(estimator: Any, x: Floats, faulty: Mask, **options: Floats) -> None:
     with warnings.catch_warnings():
         # The number of passes is a budget, as in Weka, so reaching it is no news.
         warnings.simplefilter("ignore", ConvergenceWarning)
@@ -31,12 +31,12 @@ def seed_from(random: np.random.Generator) -> int:
     return int(random.integers(2**31))
 
 
-def logistic_regression(x: Floats, faulty: Flags) -> Predictor:
+def logistic_regression(x: Floats, faulty: Mask) -> Predictor:
     """Next to no penalty, like Weka's ridge of 1e-8."""
     return fit(make_pipeline(StandardScaler(), LogisticRegression(C=1e8, max_iter=500)), x, faulty)
 
 
-def neural_network(x: Floats, faulty: Flags, random: np.random.Generator) -> Predictor:
+def neural_network(x: Floats, faulty: Mask, random: np.random.Generator) -> Predictor:
     """One hidden layer of sigmoids, half as many as there are measures and classes, trained by back-propagation."""
     network = MLPClassifier(
         ((x.shape[1] + 2) // 2,),
@@ -50,7 +50,7 @@ def neural_network(x: Floats, faulty: Flags, random: np.random.Generator) -> Pre
     return fit(make_pipeline(StandardScaler(), network), x, faulty)
 
 
-def svm(x: Floats, faulty: Flags, random: np.random.Generator) -> Predictor:
+def svm(x: Floats, faulty: Mask, random: np.random.Generator) -> Predictor:
     """A linear machine with C = 1 on measures scaled to [0, 1], with probabilities by Platt's method."""
     machine = make_pipeline(MinMaxScaler(), LinearSVC(loss="hinge", max_iter=100_000, random_state=seed_from(random)))
     _train(machine, x, faulty)

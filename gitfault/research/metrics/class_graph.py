@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
-from gitfault.research.metrics.java_class_code import Chain, Step
 from gitfault.research.metrics.java_classes import ClassFacts, Signature
+from gitfault.research.metrics.java_members import Chain, ChainLink
 
 # A class of the project by its number, any other by its name, or None where the source does not tell.
-Type = int | str | None
+ResolvedType = int | str | None
 
 
 class Callee(NamedTuple):
-    owner: Type  # the class that declares it
+    owner: ResolvedType  # the class that declares it
     name: str
     arity: int
 
@@ -33,7 +33,7 @@ class ClassGraph:
         self.callee = cache(self._callee)
         self._type_of = cache(self._evaluate)
 
-    def _resolve(self, within: int, written: str) -> Type:
+    def _resolve(self, within: int, written: str) -> ResolvedType:
         """Follow Java's order: the file's own types, single imports, the package, and imports on demand."""
         facts, (first, dot, rest) = self.classes[within], written.partition(".")
         if not written:
@@ -48,16 +48,16 @@ class ClassGraph:
                 return found
         return self._enclosing(written)
 
-    def _enclosing(self, qualified: str) -> Type:
+    def _enclosing(self, qualified: str) -> ResolvedType:
         """A nested type belongs to the class of its file."""
         name = qualified
         while name and name not in self._by_name:
             name = name.rpartition(".")[0]
         return self._by_name.get(name, qualified)
 
-    def _ancestors(self, number: int, interfaces: bool = True) -> tuple[Type, ...]:
+    def _ancestors(self, number: int, interfaces: bool = True) -> tuple[ResolvedType, ...]:
         """Return the supertypes, nearest first. The line ends at the first type outside the project."""
-        line: list[Type] = [number]
+        line: list[ResolvedType] = [number]
         for heir in line:  # The list grows while it is read, and code that does not compile may have a cycle.
             if isinstance(heir, int):
                 facts = self.classes[heir]
@@ -71,7 +71,7 @@ class ClassGraph:
         owner, signature = self._declaration(within, chain)
         return Callee(owner, call.name, signature.arity if signature else call.arity)
 
-    def _declaration(self, within: int, chain: Chain) -> tuple[Type, Signature | None]:
+    def _declaration(self, within: int, chain: Chain) -> tuple[ResolvedType, Signature | None]:
         call, receiver = chain[-1], self._type_of(within, chain[:-1])
         line = self._line(receiver)
         if chain[0].kind in ("this", "super") and len(chain) == 2:
@@ -85,42 +85,42 @@ class ClassGraph:
                     return owner, signature
         return receiver, None
 
-    def _statically_imported(self, within: int, name: str) -> list[Type]:
+    def _statically_imported(self, within: int, name: str) -> list[ResolvedType]:
         imports = (imported.rpartition(".") for imported in self.classes[within].static_imports)
         owners = ((self._enclosing(owner), member) for owner, _, member in imports)
         return [owner for owner, member in owners if member == name or (member == "*" and isinstance(owner, int))]
 
-    def _evaluate(self, within: int, chain: Chain) -> Type:
+    def _evaluate(self, within: int, chain: Chain) -> ResolvedType:
         match chain[-1]:
-            case Step("this" | "super"):
+            case ChainLink("this" | "super"):
                 return within
-            case Step("type", name):
+            case ChainLink("type", name):
                 return self.resolve(within, name)
-            case Step("name", name):
+            case ChainLink("name", name):
                 owner = self._declarer_of_field(within, name)
                 return self._static_type(within, name) if owner is None else self._type_of_field(owner, name)
-            case Step("field", name):
+            case ChainLink("field", name):
                 holder = self._type_of(within, chain[:-1])
                 if (owner := self._declarer_of_field(holder, name)) is not None:
                     return self._type_of_field(owner, name)
                 return holder if isinstance(holder, int) and name in self.classes[holder].own_types else None
-            case Step("call"):
+            case ChainLink("call"):
                 declarer, signature = self._declaration(within, chain)
                 return self.resolve(declarer, signature.returns) if signature and isinstance(declarer, int) else None
         return None
 
-    def _static_type(self, within: int, name: str) -> Type:
+    def _static_type(self, within: int, name: str) -> ResolvedType:
         """A name that no known field has is a class if it is spelled like one."""
         found = self.resolve(within, name)
         return found if isinstance(found, int) or (name[:1].isupper() and not name.isupper()) else None
 
-    def _type_of_field(self, owner: int, name: str) -> Type:
+    def _type_of_field(self, owner: int, name: str) -> ResolvedType:
         return self.resolve(owner, self._fields[owner][name])
 
-    def _declarer_of_field(self, holder: Type, name: str) -> int | None:
+    def _declarer_of_field(self, holder: ResolvedType, name: str) -> int | None:
         return next(
             (owner for owner in self._line(holder) if isinstance(owner, int) and name in self._fields[owner]), None
         )
 
-    def _line(self, start: Type) -> list[Type]:
+    def _line(self, start: ResolvedType) -> list[ResolvedType]:
         return [start, *self.ancestors(start)] if isinstance(start, int) else []

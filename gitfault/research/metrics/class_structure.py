@@ -8,7 +8,7 @@ from statistics import fmean
 import numpy as np
 from numpy.typing import NDArray
 
-from gitfault.research.metrics.class_graph import Callee, ClassGraph, Type
+from gitfault.research.metrics.class_graph import Callee, ClassGraph, ResolvedType
 from gitfault.research.metrics.java_classes import ClassFacts, Member
 
 OO_MEASURES = (
@@ -97,7 +97,7 @@ def _maintainability(methods: list[Member], outer_comment_lines: int) -> dict[st
 
 def _coupling(graph: ClassGraph, number: int, calls: list[Callee]) -> dict[str, float]:
     facts = graph.classes[number]
-    family: set[Type] = {*graph.ancestors(number), "Object"}
+    family: set[ResolvedType] = {*graph.ancestors(number), "Object"}
     local = {callee for callee in calls if callee.owner == number}
     inherited = {callee for callee in calls if callee.owner in family}
     external = set(calls) - local - inherited

@@ -8,7 +8,7 @@ from tree_sitter import Node, Query, QueryCursor
 
 from gitfault.languages.java.methods import read_method
 from gitfault.languages.java.syntax import JAVA, METHODS, TYPES, parse, repair, text_of
-from gitfault.research.metrics.java_class_code import Code, declared_types, read_code, type_name
+from gitfault.research.metrics.java_members import MemberCode, declared_types, read_code, type_name
 
 _FIELDS = frozenset({"field_declaration", "constant_declaration", "enum_constant", "formal_parameter"})
 _MEMBERS = METHODS | _FIELDS | {"static_initializer", "block", "annotation_type_element_declaration"}
@@ -35,7 +35,7 @@ class Field(NamedTuple):
 class Member(NamedTuple):
     """A method, a declaration of fields, an enum constant or an initialiser."""
 
-    code: Code
+    code: MemberCode
     method: Signature | None = None
     fields: tuple[Field, ...] = ()
     statements: int = 1

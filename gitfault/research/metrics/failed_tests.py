@@ -1,4 +1,4 @@
-"""Reads the failures of system tests, which Arisholm measures and git does not know. This module needs no extra."""
+"""Reads the failures of system tests, which Arisholm measures and git does not know."""
 
 import json
 import re

@@ -36,7 +36,7 @@ _KEYWORD = re.compile(
 _OPERAND = re.compile(r"""[\w$"']""")
 
 
-class Step(NamedTuple):
+class ChainLink(NamedTuple):
     """One link of `a.b().c()`. A chain starts at a type, at a name declared elsewhere, at `this` or at `super`."""
 
     kind: Literal["type", "name", "this", "super", "unknown", "field", "call"]
@@ -44,11 +44,11 @@ class Step(NamedTuple):
     arity: int = 0
 
 
-Chain = tuple[Step, ...]
-_UNKNOWN: Chain = (Step("unknown"),)
+Chain = tuple[ChainLink, ...]
+_UNKNOWN: Chain = (ChainLink("unknown"),)
 
 
-class Code(NamedTuple):
+class MemberCode(NamedTuple):
     calls: tuple[Chain, ...]  # one for each call site, constructors included
     types: frozenset[str]  # as written
     names: frozenset[str]  # the words that may be fields of its own class
@@ -56,7 +56,7 @@ class Code(NamedTuple):
     effort: float
 
 
-def read_code(member: Node, *, without: list[Node]) -> Code:
+def read_code(member: Node, *, without: list[Node]) -> MemberCode:
     """`without` are the methods within it that are members of their own."""
     parts, text = _PARTS.captures(member), text_of(member)
     for method in without:
@@ -69,7 +69,7 @@ def read_code(member: Node, *, without: list[Node]) -> Code:
     calls = [_chain(call, variables, _LONGEST_CHAIN) for call in parts.get("call", ())]
     for creation in parts.get("creation", ()):
         created = type_name(creation.child_by_field_name("type"))
-        calls.append((Step("type", created), Step("call", created.rpartition(".")[2], _arity(creation))))
+        calls.append((ChainLink("type", created), ChainLink("call", created.rpartition(".")[2], _arity(creation))))
 
     whole = [*parts.get("type", ()), *parts.get("qualified", ())]
     types = {type_name(node) for node in whole if node.parent and node.parent.type != "scoped_type_identifier"}
@@ -81,7 +81,7 @@ def read_code(member: Node, *, without: list[Node]) -> Code:
         if before != "." and after != "("
     }
     names = set(filter(str.isidentifier, names)) - variables.keys() | set(map(text_of, parts.get("own_field", ())))
-    return Code(tuple(sorted(calls)), frozenset(types), frozenset(names), *_halstead(tokens))
+    return MemberCode(tuple(sorted(calls)), frozenset(types), frozenset(names), *_halstead(tokens))
 
 
 def type_name(node: Node | None) -> str:
@@ -109,24 +109,24 @@ def declared_types(declaration: Node) -> dict[str, str]:
 
 def _chain(node: Node | None, variables: dict[str, str], links_left: int) -> Chain:
     if node is None or node.type == "this":
-        return (Step("this"),)
+        return (ChainLink("this"),)
     field = node.child_by_field_name
     match node.type if links_left else "":
         case "super":
-            return (Step("super"),)
+            return (ChainLink("super"),)
         case "identifier":
             name = text_of(node)
-            return (Step("type", variables[name]) if name in variables else Step("name", name),)
+            return (ChainLink("type", variables[name]) if name in variables else ChainLink("name", name),)
         case "object_creation_expression" | "cast_expression":
-            return (Step("type", type_name(field("type"))),)
+            return (ChainLink("type", type_name(field("type"))),)
         case "parenthesized_expression":
             return _chain(node.named_child(0), variables, links_left - 1)
         case "field_access":
-            return (*_chain(field("object"), variables, links_left - 1), Step("field", text_of(field("field"))))
+            return (*_chain(field("object"), variables, links_left - 1), ChainLink("field", text_of(field("field"))))
         case "method_invocation":
             return (
                 *_chain(field("object"), variables, links_left - 1),
-                Step("call", text_of(field("name")), _arity(node)),
+                ChainLink("call", text_of(field("name")), _arity(node)),
             )
     return _UNKNOWN
 

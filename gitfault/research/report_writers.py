@@ -1,16 +1,16 @@
 """A study's report: tables for the terminal, JSON, and a folder of CSV files with a page of figures."""
 
-import csv
 import io
 from dataclasses import asdict
 from pathlib import Path
 
 from gitfault.errors import UsageError
+from gitfault.output.csv import csv_text, spreadsheet_cell
 from gitfault.output.json import document
-from gitfault.output.records import spreadsheet_text
-from gitfault.output.terminal import GAP, Column, Terminal, cells, page
+from gitfault.output.terminal import GAP, Terminal, TextColumn, cells, page
 from gitfault.output.text import printable
-from gitfault.research.report import OWN_MODEL, Cell, Chart, StudyReport, Table
+from gitfault.research.report import OWN_MODEL, StudyCell, StudyChart, StudyReport, StudyTable
+from gitfault.storage.files import replace_file
 
 _PAGE = "index.html"
 _MARK = '<meta name="generator" content="gitfault study">'
@@ -61,13 +61,12 @@ def as_tables(report: StudyReport, terminal: Terminal) -> str:
     for table in (table for table in report.tables if table.headline):
         lines += ["", *terminal.paragraph(table.title, "bold")]
         columns = [
-            Column(title, "dim" * (kind == "paper"), kind != "text")
+            TextColumn(title, "dim" * (kind == "paper"), kind != "text")
             for title, kind in zip(_titles(table), _kinds(table), strict=True)
         ]
         texts = [list(map(_shown, row)) for row in table.rows]
         for block in _blocks(table, texts, terminal.width):
-            rows = terminal.table([columns[at] for at in block], [[row[at] for at in block] for row in texts])
-            lines += [line for row in rows for line in row]
+            lines += terminal.table([columns[at] for at in block], [[row[at] for at in block] for row in texts])
         lines += terminal.paragraph(table.note, "dim") if table.note else []
     return page([*lines, "", *(line for finding in report.findings for line in terminal.paragraph(finding))])
 
@@ -98,11 +97,11 @@ def write_folder(report: StudyReport, folder: Path) -> Path:
     files |= {f"{chart.name}.svg": _svg(chart) for chart in report.charts}
     folder.mkdir(parents=True, exist_ok=True)
     for name, text in files.items():
-        (folder / name).write_bytes(text.encode())
+        replace_file(folder / name, text.encode())
     return folder / _PAGE
 
 
-def _kinds(table: Table) -> list[str]:
+def _kinds(table: StudyTable) -> list[str]:
     """Say of each column whether it holds text, our figures or the paper's."""
     return [
         "paper" if name.startswith("paper's") else "text" if any(type(row[at]) is str for row in table.rows) else "ours"
@@ -110,12 +109,12 @@ def _kinds(table: Table) -> list[str]:
     ]
 
 
-def _titles(table: Table) -> list[str]:
+def _titles(table: StudyTable) -> list[str]:
     # The paper's value stands right of ours, so one word will do for its heading.
     return ["paper" if kind == "paper" else name for name, kind in zip(table.columns, _kinds(table), strict=True)]
 
 
-def _blocks(table: Table, texts: list[list[str]], width: int | None) -> list[list[int]]:
+def _blocks(table: StudyTable, texts: list[list[str]], width: int | None) -> list[list[int]]:
     """Cut the columns of a table that is too wide into blocks, each of which repeats the names of the rows."""
     kinds = _kinds(table)
     widths = [max(map(cells, column)) + len(GAP) for column in zip(_titles(table), *texts, strict=True)]
@@ -129,7 +128,7 @@ def _blocks(table: Table, texts: list[list[str]], width: int | None) -> list[lis
     return blocks
 
 
-def _shown(cell: Cell) -> str:
+def _shown(cell: StudyCell) -> str:
     match cell:
         case None:
             return "-"
@@ -142,14 +141,11 @@ def _shown(cell: Cell) -> str:
     return printable(cell)
 
 
-def _csv(table: Table) -> str:
-    text = io.StringIO()
-    rows = ([spreadsheet_text(cell) if isinstance(cell, str) else cell for cell in row] for row in table.rows)
-    csv.writer(text, lineterminator="\n").writerows([table.columns, *rows])
-    return text.getvalue()
+def _csv(table: StudyTable) -> str:
+    return csv_text(map(spreadsheet_cell, row) for row in [table.columns, *table.rows])
 
 
-def _svg(chart: Chart) -> str:
+def _svg(chart: StudyChart) -> str:
     from matplotlib import rc_context
     from matplotlib.figure import Figure
 

@@ -1,5 +1,6 @@
-"""The classes of a commit with their object-oriented measures, read from the blobs once and then kept."""
+"""All measures of Arisholm's Table 1, for the Java classes of each release."""
 
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
@@ -10,16 +11,20 @@ from gitfault.history.columns import Floats, Rows
 from gitfault.history.moment import Moment
 from gitfault.history.tables import NONE
 from gitfault.labels.past import LabelledPast
+from gitfault.research.metrics.class_process import PROCESS_MEASURES, change_requests, process_measures
 from gitfault.research.metrics.class_structure import OO_MEASURES, oo_measures
 from gitfault.research.metrics.java_classes import ClassFacts, read_class
 from gitfault.storage.cache import Entry, fingerprint
+
+DELTA_MEASURES = tuple(f"delta_{name}" for name in OO_MEASURES)
+CLASS_MEASURES = OO_MEASURES + DELTA_MEASURES + PROCESS_MEASURES
 
 _KIND = "classes"
 _KEPT_SNAPSHOTS = 1000
 
 
 @dataclass(frozen=True, slots=True)
-class Classes:
+class MeasuredClasses:
     """A row for each production file that declares a type, in the order of paths."""
 
     files: Rows  # identities, which last through moves
@@ -28,7 +33,7 @@ class Classes:
     last_lines: list[int]
     measures: Floats  # as in OO_MEASURES
 
-    def deltas(self, earlier: "Classes | None") -> Floats:
+    def deltas(self, earlier: "MeasuredClasses | None") -> Floats:
         """A class that is new has grown from zero."""
         before = np.zeros_like(self.measures)
         if earlier:
@@ -44,7 +49,7 @@ class ClassReader:
         self._past = past
         self._parsed: dict[str, tuple[str, ClassFacts | None]] = {}  # by path, with the blob
 
-    def classes(self, moment: Moment) -> Classes:
+    def classes(self, moment: Moment) -> MeasuredClasses:
         history, files = self._past.history, self._past.production_files(moment)
         files = files.where(files.skipped == NONE)
         blobs = dict(sorted(zip(history.texts(files.path), history.texts(files.blob), strict=True)))
@@ -55,7 +60,9 @@ class ClassReader:
         paths, names, last_lines = entry.values
         identities = dict(zip(history.texts(files.path), files.file.tolist(), strict=True))
         measures = np.frombuffer(entry.buffers[0], "<f8").reshape(-1, len(OO_MEASURES))
-        return Classes(np.array([identities[path] for path in paths], np.intp), paths, names, last_lines, measures)
+        return MeasuredClasses(
+            np.array([identities[path] for path in paths], np.intp), paths, names, last_lines, measures
+        )
 
     def _measure(self, blobs: dict[str, str]) -> Entry:
         changed = [path for path, blob in blobs.items() if self._parsed.get(path, ("",))[0] != blob]
@@ -69,3 +76,16 @@ class ClassReader:
         classes = list(found.values())
         values = [list(found), [facts.qualified for facts in classes], [facts.last_line for facts in classes]]
         return Entry(values, [oo_measures(classes).astype("<f8").tobytes()])
+
+
+def class_tables(
+    past: LabelledPast, releases: Sequence[int], wanted: range, test_failures: Mapping[str, int]
+) -> Iterator[tuple[MeasuredClasses, Floats]]:
+    """Yield the classes of each `wanted` release, with the columns of CLASS_MEASURES. Earlier releases are its past."""
+    reader, requests = ClassReader(past), change_requests(past, releases, test_failures)
+    earlier = reader.classes(past.moment.back_at(releases[wanted.start - 1])) if wanted.start else None
+    for release in wanted:
+        classes = reader.classes(past.moment.back_at(releases[release]))
+        process = process_measures(requests, release, classes.files)
+        yield classes, np.hstack([classes.measures, classes.deltas(earlier), process])
+        earlier = classes

@@ -4,12 +4,12 @@ import numpy as np
 
 from gitfault.features.calls import Calls
 from gitfault.features.snapshot import Snapshot
-from gitfault.history.columns import Floats, UntypedArray
+from gitfault.history.columns import Floats, Numbers
 from gitfault.history.moment import Moment
 from gitfault.history.tables import ChangeKind
 
 
-def product_metrics(snapshot: Snapshot, calls: Calls) -> dict[str, UntypedArray]:
+def product_metrics(snapshot: Snapshot, calls: Calls) -> dict[str, Numbers]:
     own = snapshot.own
     return {
         "FanIn": calls.from_callers(np.ones(len(snapshot))),
@@ -24,15 +24,15 @@ def product_metrics(snapshot: Snapshot, calls: Calls) -> dict[str, UntypedArray]
     }
 
 
-def process_metrics(snapshot: Snapshot, since: Moment | None) -> dict[str, UntypedArray]:
+def process_metrics(snapshot: Snapshot, since: Moment | None) -> dict[str, Numbers]:
     """Measure the changes that `since` did not know, or all. A method's introduction is its first change."""
     commits = snapshot.changes.commit
     within = ~since.known[commits] if since else np.ones(len(commits), bool)
 
-    def total(amounts: UntypedArray) -> Floats:
+    def total(amounts: Numbers) -> Floats:
         return snapshot.by_method(amounts * within)
 
-    def spread(name: str, amounts: UntypedArray) -> dict[str, UntypedArray]:
+    def spread(name: str, amounts: Numbers) -> dict[str, Numbers]:
         most = snapshot.most_by_method(np.where(within, amounts, -np.inf), default=0)
         return {name: total(amounts), f"Max{name}": most, f"Avg{name}": total(amounts) / np.maximum(histories, 1)}
 
