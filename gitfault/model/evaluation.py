@@ -83,7 +83,9 @@ def cost_effectiveness(curve: EffortCurve, optimal: EffortCurve, share: float) -
     """Return Arisholm's normalised CE up to `share` of the statements: 0 is chance and 1 is the optimal order."""
     best = optimal.gain(share)
     # When faults are spread as evenly as statements, no order gains anything but rounding error.
-    return curve.gain(share) / best if best > 1e-12 else math.nan
+    if not best > 1e-12:
+        return math.nan
+    return round(curve.gain(share) / best, 12)  # so that equally good orders tie
 
 
 def roc_area(scores: ArrayLike, faulty: ArrayLike) -> float:
