@@ -8,6 +8,10 @@ class GitfaultError(Exception):
         super().__init__(message)
         self.hint = hint
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """A worker process sends its error pickled. The default would call `__init__` without the hint."""
+        return _blank_error, (type(self), str(self)), vars(self)
+
 
 class UsageError(GitfaultError):
     """An option or argument is wrong or ambiguous."""
@@ -23,3 +27,7 @@ class AmbiguousError(UsageError):
 
 class InputError(GitfaultError):
     """The repository, a revision or an input file can't be used."""
+
+
+def _blank_error(kind: type[GitfaultError], message: str) -> GitfaultError:
+    return kind.__new__(kind, message)

@@ -96,14 +96,14 @@ def test_marks_that_cannot_be_read_are_named_and_left_alone(shop, content, cause
     assert (shop.root / MARKS_FILE).read_text() == content
 
 
-@pytest.mark.parametrize("link", [".gitfault", MARKS_FILE, f"{MARKS_FILE}.new"])
+@pytest.mark.parametrize("link", [".gitfault", MARKS_FILE])
 def test_no_link_leads_a_mark_out_of_the_repository(shop, tmp_path, link):
     outside = tmp_path / "outside"
     outside.mkdir()
     (shop.root / link).parent.mkdir(exist_ok=True)
     (shop.root / link).symlink_to(outside if link == ".gitfault" else outside / "file")
 
-    assert shop.fault("reviewed", "Cart.total").returncode == (0 if link.endswith(".new") else 3)
+    assert shop.fault("reviewed", "Cart.total").returncode == 3
     assert list(outside.iterdir()) == []
 
 
@@ -140,3 +140,54 @@ def test_the_list_of_a_change_names_what_its_marks_hide(repo):
     assert "1 method already reviewed: Cart.total" in repo.fault(
         "rank", "HEAD~..", "--format", "markdown"
     ).stdout.replace("\\", "")
+
+
+@pytest.mark.parametrize("twin", ["int run() { return 1; }", "int run() { return 2; }"], ids=["identical", "different"])
+def test_a_namesake_keeps_its_own_mark(repo, twin):
+    first, second = f"{SOURCES}/Cart.java", "src/main/java11/shop/Cart.java"
+    repo.commit("Start", {second: java("Cart", twin)}, Cart="int run() { return 1; }")
+
+    def unreviewed():
+        return [method.path for method in gitfault.rank(repo.root, all=True).methods]
+
+    gitfault.mark_reviewed(repo.root, [f"{first}:4"])
+    assert unreviewed() == [second]
+    gitfault.mark_reviewed(repo.root, [f"{second}:4"])
+    assert unreviewed() == []
+    gitfault.unmark_reviewed(repo.root, [f"{second}:4"])
+    assert unreviewed() == [second]
+
+
+def test_a_new_mark_replaces_that_of_an_earlier_version_but_not_another_branchs(repo):
+    repo.commit("Start", Cart="int run() { return 1; }")
+    gitfault.mark_reviewed(repo.root, ["Cart"])
+    repo.git("checkout", "-qb", "topic")
+    repo.commit("Try", Cart="int run() { return 2; }")
+    repo.git("checkout", "-q", "main")
+    (on_topic,) = gitfault.mark_reviewed(repo.root, ["Cart"], at="topic")
+    repo.commit("Change", Cart="int run() { return 3; }")
+    (on_main,) = gitfault.mark_reviewed(repo.root, ["Cart"])
+
+    assert parse((repo.root / MARKS_FILE).read_bytes()) == {on_topic.mark, on_main.mark}
+
+
+@pytest.mark.parametrize("index", ["--sparse-index", "--no-sparse-index"])
+def test_marks_that_a_sparse_checkout_leaves_out_count_and_are_kept(repo, index):
+    repo.commit("Start", Cart="int run() { return 1; }", Till="int pay() { return 2; }")
+    gitfault.mark_reviewed(repo.root, ["Cart"])
+    repo.commit("Share the mark")
+    repo.git("sparse-checkout", "set", "--cone", index, "src")
+    assert listed(repo) == ["pay"]
+
+    gitfault.mark_reviewed(repo.root, ["Till"])
+    assert len(parse((repo.root / MARKS_FILE).read_bytes())) == 2
+
+
+def test_marks_need_neither_the_cache_nor_a_writable_git_folder(repo, monkeypatch):
+    repo.commit("Start", Cart="int run() { return 1; }")
+    monkeypatch.setenv("GITFAULT_CACHE", str(repo.root / SOURCES / "Cart.java" / "cache"))
+    (repo.root / ".git").chmod(0o555)
+    gitfault.mark_reviewed(repo.root, ["Cart"])
+    (repo.root / ".git").chmod(0o755)
+
+    assert listed(repo) == []

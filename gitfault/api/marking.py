@@ -11,6 +11,7 @@ from gitfault.api.project import Pending, Project, Source
 from gitfault.history.columns import Mask, among
 from gitfault.history.inventory import Inventory
 from gitfault.history.method import Method
+from gitfault.history.tables import method_id
 from gitfault.review.marks import Mark, Marks, committed_marks, current_marks, edit_marks
 from gitfault.review.targets import unquoted
 
@@ -32,8 +33,9 @@ def mark_reviewed(
     project, source = open_at(path, at, options)
     inventory = project.inventory(source)
     chosen = {Mark.of(found): found for target in each(targets) for found in find_methods(target, inventory, project)}
-    # A mark of the code that is checked out must not be lost to one of another branch's.
-    edit_marks(project.repo, lambda marks: marks - Marks(() if at else marks).of(chosen.values()) | {*chosen})
+    # A mark of the code that is checked out must not be lost to one of another commit's.
+    outdated = set() if at else _outdated(project, source, inventory, [*chosen.values()])
+    edit_marks(project.repo, lambda marks: marks - outdated | {*chosen})
     return [MarkedMethod(mark, "reviewed", method) for mark, method in chosen.items()]
 
 
@@ -42,11 +44,15 @@ def unmark_reviewed(
 ) -> list[MarkedMethod]:
     """Remove the marks of methods, classes or files, and return them. A method that is gone goes by its mark's name."""
     project, source = open_at(path, at, options)
-    inventory, marks = project.inventory(source), Marks(current_marks(project.repo))
+    inventory, marks = project.inventory(source), current_marks(project.repo)
+    owners = _owners(marks, inventory)
     removed: set[Mark] = set()
     for target in each(targets):
-        by_name = {mark for mark in marks.all if mark.target == unquoted(target)}
-        removed |= by_name or marks.of(find_methods(target, inventory, project))
+        if gone := {mark for mark in marks if mark.target == unquoted(target) and mark not in owners}:
+            removed |= gone
+        else:
+            chosen = set(find_methods(target, inventory, project))
+            removed |= {mark for mark, methods in owners.items() if chosen.intersection(methods)}
     edit_marks(project.repo, lambda marks: marks - removed)
     return _states(removed, inventory)
 
@@ -55,7 +61,10 @@ def reviewed(path: Location = ".", *, at: str | None = None, **options: Unpack[O
     """List the marks, and whether each holds for the working tree, or for the code at `at`."""
     project, source = open_at(path, at, options)
     marks = marks_for(project, source, None)
-    return _states(marks, project.inventory(source)) if marks else []
+    states = _states(marks, project.inventory(source)) if marks else []
+    # A method that is reviewed as it stands may also have marks for its versions on other branches.
+    holding = {marked.method for marked in states if marked.state == "reviewed"}
+    return [marked for marked in states if marked.state == "reviewed" or marked.method not in holding]
 
 
 def marks_for(project: Project, source: Source, at: str | None) -> set[Mark]:
@@ -78,17 +87,40 @@ def covered(inventory: Inventory, marks: set[Mark]) -> Mask:
     if marks:
         digests = np.array([int(mark.digest, 16) for mark in marks], np.uint64)
         rows = np.flatnonzero(among(inventory.table.digest, digests))
-        mask[rows] = [*map(Marks(marks).cover, inventory.methods(rows))]
+        methods = [*inventory.methods(rows)]
+        owners = Marks(marks).owners(methods)
+        read = {method for mark, owning in owners.items() for method in owning if mark.holds_for(method)}
+        mask[rows] = [method in read for method in methods]
     return mask
 
 
-def _states(marks: set[Mark], inventory: Inventory) -> list[MarkedMethod]:
-    index, found = Marks(marks), {mark: MarkedMethod(mark, "gone", None) for mark in sorted(marks)}
+def _outdated(project: Project, source: Source, inventory: Inventory, methods: list[Method]) -> set[Mark]:
+    """Find the marks of these methods' earlier versions. A mark of code that is unknown here may hold elsewhere."""
+    chosen = set(methods)
+    lapsed = {
+        mark: owning[0]
+        for mark, owning in _owners(current_marks(project.repo), inventory).items()
+        if chosen.issuperset(owning) and not mark.holds_for(owning[0])
+    }
+    if not lapsed:
+        return set()
+    moment = project.past(source).moment
+    versions = moment.history.versions
+    ids = np.array([int(method.id, 16) for method in lapsed.values()], np.uint64)
+    earlier = versions.where(among(versions.id, ids) & moment.known[versions.commit])
+    known = {*zip(map(method_id, earlier.id.tolist()), map(method_id, earlier.digest.tolist()), strict=True)}
+    return {mark for mark, method in lapsed.items() if (method.id, mark.digest) in known}
+
+
+def _owners(marks: set[Mark], inventory: Inventory) -> dict[Mark, list[Method]]:
     signatures = {mark.target.rpartition("#")[2] for mark in marks}
     by_name = np.array([text.partition("#")[0] in signatures for text in inventory.strings], bool)
     by_id = among(inventory.table.id, np.array([int(mark.id, 16) for mark in marks], np.uint64))
-    for method in inventory.methods(np.flatnonzero(by_id | by_name[inventory.table.signature])):
-        for mark in index.of([method]):
-            if found[mark].state != "reviewed":
-                found[mark] = MarkedMethod(mark, "reviewed" if mark.digest == method.digest else "changed", method)
+    return Marks(marks).owners(inventory.methods(np.flatnonzero(by_id | by_name[inventory.table.signature])))
+
+
+def _states(marks: set[Mark], inventory: Inventory) -> list[MarkedMethod]:
+    found = {mark: MarkedMethod(mark, "gone", None) for mark in sorted(marks)}
+    for mark, (method, *_) in _owners(marks, inventory).items():
+        found[mark] = MarkedMethod(mark, "reviewed" if mark.holds_for(method) else "changed", method)
     return [*found.values()]

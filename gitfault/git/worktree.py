@@ -7,7 +7,7 @@ from pathlib import Path
 
 from gitfault.git.commits import FileChange
 from gitfault.git.config import personal_entries
-from gitfault.git.objects import FILE_MODES, MAX_FILE_BYTES, Absent, tree_files
+from gitfault.git.objects import FILE_MODES, MAX_FILE_BYTES, Absent, BlobReader, tree_files
 from gitfault.git.repository import Repository
 
 
@@ -61,6 +61,17 @@ def read_working_file(repo: Repository, path: str) -> bytes | Absent | None:
     if not (file := working_file(repo, path)):
         return None
     return Absent.TOO_LARGE if file.stat().st_size > MAX_FILE_BYTES else file.read_bytes()
+
+
+def read_despite_sparse_checkout(repo: Repository, path: str) -> bytes | Absent | None:
+    """Read a file of the working tree, or the index's version if a sparse checkout has only left the file out."""
+    if (content := read_working_file(repo, path)) is not None:
+        return content
+    entry = repo.text("--literal-pathspecs", "ls-files", "-t", "--stage", "--", path).split()
+    if entry[:1] != ["S"] or entry[1] not in FILE_MODES:
+        return None
+    with BlobReader(repo) as reader:
+        return next(reader.read([entry[2]]))
 
 
 def _without_filters(repo: Repository) -> list[str]:

@@ -1,16 +1,18 @@
 """Reviewed marks: which version of which method somebody has read. They are users' data, kept as sorted text."""
 
+import os
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 from gitfault.errors import InputError
-from gitfault.git.objects import Absent, read_files
+from gitfault.git.objects import MAX_FILE_BYTES, Absent, read_files
 from gitfault.git.repository import Repository, encode
-from gitfault.git.worktree import read_working_file
+from gitfault.git.worktree import read_despite_sparse_checkout
 from gitfault.history.method import Method
-from gitfault.storage.cache import Cache
+from gitfault.storage.cache import fingerprint
+from gitfault.storage.files import replace_file
 
 MARKS_FILE = ".gitfault/reviewed"
 VERSION = 1
@@ -33,6 +35,14 @@ class Mark:
         # A class may be named by its file, and that name must read neither as a comment nor as several lines.
         return cls(" ".join(method.target.split()).lstrip("#<=>|"), method.id, method.digest)
 
+    def holds_for(self, method: Method) -> bool:
+        return self.digest == method.digest
+
+    def fit(self, method: Method) -> tuple[bool, ...]:
+        """A key that is greater for the method which is likelier to be the one that was marked."""
+        same_id = self.id == method.id
+        return same_id and self.target == method.target, self.holds_for(method), same_id
+
 
 class Marks:
     """Finds a method's marks by its id, which follows a move, or by its name, which outlasts a rebase."""
@@ -44,14 +54,24 @@ class Marks:
             for key in (mark.id, mark.target):
                 self._by_id_or_name.setdefault(key, []).append(mark)
 
-    def of(self, methods: Iterable[Method]) -> set[Mark]:
-        """Return the marks of any version of these methods."""
-        keys = (key for method in methods for key in (method.id, method.target))
-        return {mark for key in keys for mark in self._by_id_or_name.get(key, ())}
+    def owners(self, methods: Iterable[Method]) -> dict[Mark, list[Method]]:
+        """Give each mark to the methods that it fits best. Two modules may hold methods of the same name."""
+        candidates: dict[Mark, list[Method]] = {}
+        for method in methods:
+            for mark in self._of(method):
+                candidates.setdefault(mark, []).append(method)
+        owners = {}
+        for mark, fitting in candidates.items():
+            best = max(map(mark.fit, fitting))
+            owners[mark] = [method for method in fitting if mark.fit(method) == best]
+        return owners
 
     def cover(self, method: Method) -> bool:
-        """Return whether the method has been read as it now stands."""
-        return any(mark.digest == method.digest for mark in self.of([method]))
+        """Return whether the method has been read as it now stands. `owners` also tells identical namesakes apart."""
+        return any(mark.holds_for(method) for mark in self._of(method))
+
+    def _of(self, method: Method) -> set[Mark]:
+        return {mark for key in (method.id, Mark.of(method).target) for mark in self._by_id_or_name.get(key, ())}
 
 
 def parse(content: bytes, source: str = MARKS_FILE) -> set[Mark]:
@@ -95,18 +115,29 @@ def edit_marks(repo: Repository, edit: Callable[[set[Mark]], set[Mark]]) -> None
 
     file = _writable_file(repo)
     try:
-        with FileLock(Cache.of(repo).folder / "reviewed.lock", timeout=_LOCK_SECONDS):
+        with FileLock(_lock_file(repo), timeout=_LOCK_SECONDS):
             content = _working_content(repo)
             before = parse(content)
             if (after := edit(before)) != before:
-                _replace(file, _render(after, _remarks(content)))
+                _write(file, _render(after, _comments(content)))
     except Timeout as error:
         raise InputError(f"another command is writing {MARKS_FILE}", hint="Try again when it has ended.") from error
 
 
+def _lock_file(repo: Repository) -> Path:
+    """Marks are in the working tree, so a read-only .git must not stop them."""
+    import tempfile
+
+    if os.access(repo.git_dir, os.W_OK):
+        return repo.git_dir / "fault-marks-lock"
+    return Path(tempfile.gettempdir(), f"gitfault-{fingerprint(str(repo.root), str(Path.home()))}-lock")
+
+
 def _working_content(repo: Repository) -> bytes:
-    content = read_working_file(repo, MARKS_FILE)
-    if isinstance(content, Absent):
+    content = read_despite_sparse_checkout(repo, MARKS_FILE)
+    if content is Absent.MISSING:
+        raise InputError(f"{MARKS_FILE} is {content.value}", hint="Get it with: git sparse-checkout add .gitfault")
+    if content is Absent.TOO_LARGE:
         raise InputError(f"{MARKS_FILE} is {content.value}", hint="Delete the marks that have lapsed, or the file.")
     return content or b""
 
@@ -124,23 +155,21 @@ def _writable_file(repo: Repository) -> Path:
     return file
 
 
-def _remarks(content: bytes) -> list[str]:
+def _comments(content: bytes) -> list[str]:
     lines = map(str.strip, content.decode("utf-8-sig", errors="surrogateescape").splitlines())
     return [line for line in lines if line.startswith("#") and not _ANY_HEADER.match(line)]
 
 
-def _render(marks: set[Mark], remarks: list[str]) -> bytes:
-    lines = [_HEADER, *remarks, *(f"{mark.target} {mark.id} {mark.digest}" for mark in sorted(marks))]
+def _render(marks: set[Mark], comments: list[str]) -> bytes:
+    lines = [_HEADER, *comments, *(f"{mark.target} {mark.id} {mark.digest}" for mark in sorted(marks))]
     return encode("".join(f"{line}\n" for line in lines))
 
 
-def _replace(file: Path, content: bytes) -> None:
+def _write(file: Path, content: bytes) -> None:
+    if len(content) > MAX_FILE_BYTES:  # No later command could read it.
+        raise InputError(
+            f"with these marks, {MARKS_FILE} would be {Absent.TOO_LARGE.value}",
+            hint="Mark fewer methods. To leave whole folders out of the list, set fault.exclude.",
+        )
     file.parent.mkdir(exist_ok=True)
-    aside = file.with_suffix(".new")
-    aside.unlink(missing_ok=True)  # left by a killed run, or a committed link
-    try:
-        with aside.open("xb") as stream:
-            stream.write(content)
-        aside.replace(file)
-    finally:
-        aside.unlink(missing_ok=True)
+    replace_file(file, content)
