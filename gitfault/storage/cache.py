@@ -79,7 +79,7 @@ class Cache:
         folder = self._folder_of(kind)
         try:
             folder.mkdir(parents=True, exist_ok=True)
-            replace_file(folder / name, self._first_line(kind) + packed)
+            replace_file(folder / name, self._first_line(kind) + packed, durable=False)
         except OSError as error:
             self.write_failure = error.strerror or str(error)
         if keep:
