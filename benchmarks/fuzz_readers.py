@@ -12,7 +12,7 @@ from gitfault.history.releases import version_of
 from gitfault.history.scope import Scope
 from gitfault.labels.fixes.exports import read_export
 from gitfault.languages.java.outline import read_outline
-from gitfault.languages.outline import UnreadableError
+from gitfault.languages.text import UnreadableError, text_lines
 from gitfault.review import marks, targets
 from gitfault.review.budget import BudgetSpec
 from gitfault.review.jacoco import read_report
@@ -90,7 +90,7 @@ class Readers:
                 whole = read_outline(source)
                 earlier = read_outline(source, earlier) if earlier else whole
                 assert (earlier.methods, [*earlier.lines()]) == (whole.methods, [*whole.lines()])
-                assert all(1 <= first <= last <= source.count(b"\n") + 1 for _, first, last in whole.lines())
+                assert all(1 <= first <= last <= len(text_lines(source)) + 1 for _, first, last in whole.lines())
 
     def history(self, mutant, chance):
         """All that git prints, from forged commits: headers, messages, paths and files. Then the whole pipeline."""

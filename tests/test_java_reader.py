@@ -5,7 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gitfault.languages.java.outline import read_outline
-from gitfault.languages.outline import OUTSIDE_METHODS, UnreadableError
+from gitfault.languages.outline import OUTSIDE_METHODS
+from gitfault.languages.source import SourceFile
+from gitfault.languages.text import UnreadableError
 
 
 def outline(source):
@@ -73,6 +75,8 @@ def test_a_compact_source_file_has_methods_without_a_class():
         ("switch (o) { case A _, B _ -> a(); default -> b(); }", 3),
         ("switch (o) { case A(_), B(_) -> a(); default -> b(); }", 3),
         ("switch (o) { case String s when s.isEmpty() -> a(); case null, default -> b(); }", 3),
+        ('switch (o) { case Box<T>(@A("(") T t, a.Q(int y)) when t.ok() -> { a(); } default -> b(); }', 3),
+        ("if (o instanceof a.P(b.Q(final int x), @A int y) && x > y) { a(); }", 2),
         ("var _ = a();", 1),
         ('String s = """ } void fake() { """;', 1),
         ("int \\u0061b = 1;", 1),
@@ -120,7 +124,17 @@ def test_a_file_that_stops_midway_keeps_its_finished_methods():
 
 
 @pytest.mark.parametrize(
-    "saved", [lambda text: text.replace(b"\n", b"\r\n"), lambda text: b"\xef\xbb\xbf" + text], ids=["CRLF", "BOM"]
+    "saved",
+    [
+        lambda text: text.replace(b"\n", b"\r\n"),
+        lambda text: text.replace(b"\n", b"\r"),
+        lambda text: text.replace(b"Done\n", b"Done\r"),
+        lambda text: b"\xef\xbb\xbf" + text,
+        lambda text: text.decode().encode("utf-16"),
+        lambda text: text.decode().encode("utf-16-be"),
+        lambda text: text + b"\x1a",
+    ],
+    ids=["CRLF", "CR", "one CR", "BOM", "UTF-16", "UTF-16BE", "Ctrl-Z"],
 )
 def test_how_a_file_was_saved_changes_nothing(saved):
     plain = between_two('/** Says. */\n  String say() {\n    return """\n      Hi\n      """; // Done\n  }').encode()
@@ -128,16 +142,52 @@ def test_how_a_file_was_saved_changes_nothing(saved):
     assert places(saved(plain)) == places(plain)
 
 
-def test_names_in_latin_1_stay_apart():
-    assert len(places('class C { void caféx() { a("é"); } void caféy() {} /* é */ }'.encode("latin-1"))) == 2
+@pytest.mark.parametrize(
+    ("encoding", "word"),
+    [
+        ("utf-8", "in€"),
+        ("latin-1", "prüfé"),
+        ("cp1251", "сумма"),
+        ("shift_jis", "価格表"),
+        ("shift_jis", "ｱ表"),
+        ("shift_jis", "倍本"),
+        ("gbk", "金衆"),
+        ("big5", "成功"),
+        ("euc_kr", "가격"),
+    ],
+)
+def test_names_and_strings_stay_whole_in_any_encoding(encoding, word):
+    def read(bound):
+        member = f'int {word}(int n) {{\n    if (is("{word}") && n > {bound}) {{ n++; }}\n    return n;\n  }}'
+        return outline(between_two(member).encode(encoding)).methods
+
+    key = ("C", word.encode(encoding).decode(errors="surrogateescape") + "(int)")
+    assert [*read(1)] == [("C", "first()"), key, ("C", "last()"), OUTSIDE_METHODS]
+    assert read(1)[key].measures.statements == 4
+    assert read(1)[key].digest != read(2)[key].digest
+
+
+def test_an_escaped_quote_after_a_latin_1_letter_does_not_end_the_string():
+    source = 'class C { void f() { a("café\\"; b(); \\""); } }'.encode("latin-1")
+    assert measure(source, "call_sites") == 1
+
+
+def test_unicode_escapes_are_translated_first():
+    source = "class C {\n  void pr\\u00fcfe() \\u007b // \\u000a hidden();\n    a(\"\\\\u0022\", '\\u0000');\n  }\n}"
+    assert places(source) == {"C#prüfe()": (2, 4)}
+    assert measure(source, "statements") == 3
 
 
 @pytest.mark.parametrize(
     ("source", "why"),
     [
-        (between_two("").encode("utf-16"), "UTF-16"),
-        (between_two("").replace("\n", "\r").encode(), "CR alone"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "binary"),
+        (b"class C { " + b"+ ] " * 8000, "as Java"),
+        (b"class C { void f() { " + b"A = * " * 5000, "as Java"),
+        (b"class C { void f() { x = " + b"a$/**/<" * 4000, "as Java"),
+        (b"class C { " + b"/* " * 10_000, "as Java"),
     ],
+    ids=["binary", "slow recovery", "large recovery", "type arguments", "open comments"],
 )
 def test_what_is_not_java_is_refused(source, why):
     with pytest.raises(UnreadableError, match=why):
@@ -161,12 +211,104 @@ def test_long_expressions_and_deep_nesting_are_measured(body, statements):
     assert measure(f"class C {{ int f() {{ {body} }} }}", "statements") == statements
 
 
-def test_layout_and_comments_do_not_change_a_digest():
-    def digest(body):
-        return outline(f"class C {{ void f() {{ {body} }} }}").methods[("C", "f()")].digest
+def digest(body):
+    return outline(f"class C {{ void f() {{ {body} }} }}").methods[("C", "f()")].digest
 
-    assert digest('a(1,"x y");') == digest('// Why\n a( 1, /* one */\n "x y" );')
-    assert digest('a(1,"x y");') != digest('a(1,"xy");')
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ('a(1,"x y");', '// Why\n a( 1, /* one */\n "x y" );'),
+        ("x = a++ + b;", "x = a+++b;"),
+        ("x = a + ++b;", "x = a +\n    ++b;"),
+        ('a("""\n  x\n   y\n  """);', 'a(""" \n\tx  \n\t y\n\t""");'),
+        ('a("é");', '\\u0061("\\u00e9");'),
+    ],
+)
+def test_layout_and_comments_do_not_change_a_digest(one, other):
+    assert digest(one) == digest(other)
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ('a("x y");', 'a("xy");'),
+        ("x = a + ++b;", "x = a++ + b;"),
+        ("x = - -a;", "x = --a;"),
+        ("return new Cart();", "return newCart();"),
+        ('a("""\n  x y""");', 'a("""\n  xy""");'),
+        ('a("""\n  x\n  y""");', 'a("""\n  xy""");'),
+        ('a("""\n  x\n  """);', 'a("""\n   x\n  """);'),
+        ("if (o instanceof A.P(int x)) {}", "if (o instanceof B.P(int x)) {}"),
+        ("switch (o) { case P(@A int x) -> a(); }", "switch (o) { case P(@B int x) -> a(); }"),
+    ],
+)
+def test_any_change_to_what_compiles_changes_the_digest(one, other):
+    assert digest(one) != digest(other)
+
+
+def test_measures_count_syntax_and_not_text():
+    source = """class C { @Deprecated synchronized Object f(int returned, String... all) {
+        String s = "return null; throw new - ! = synchronized", t = null;
+        if (s == null || null != t || s == nullable) { return null; }
+        if (!done && returned >= 1) { throw error; }
+        returned -= a - 1;
+        return g(x -> x);
+    } }"""
+    expected = {"null_tests": 2, "null_returns": 1, "returns": 2, "throws": 1, "minuses": 2, "negations": 1}
+    expected |= {"assignments": 3, "locks": 1, "deprecations": 1, "local_variables": 2}
+    assert {name: measure(source, name) for name in expected} == expected
+
+
+def test_code_outside_methods_is_read_like_a_method():
+    source = """class A {
+        static { for (;;) { a(); } }
+        { b(); }
+        int plain = f("->");
+        Op op = x -> {
+            return new Op() { int inner() { one(); two(); return 3; } };
+        };
+        enum E { PLAIN(1), SUM((a, b) -> a + b) { void own() {} } }
+    }"""
+    statements = {key: method.measures.statements for key, method in outline(source).methods.items()}
+    assert statements == {
+        ("A", "<static-initializer>()"): 3,
+        ("A", "<initializer>()"): 2,
+        ("A", "op.<initializer>()"): 3,
+        ("A.op", "inner()"): 4,
+        ("A.E", "SUM.<initializer>()"): 2,
+        ("A.E.SUM", "own()"): 1,
+        OUTSIDE_METHODS: 0,
+    }
+    assert places(source)["A#op.<initializer>()"] == (5, 7)
+
+
+def test_an_initializer_keeps_its_identity_when_another_is_put_before_it(repo):
+    def ids():
+        return {method["statements"]: method["id"] for method in repo.fault_json("rank", "--all")["methods"]}
+
+    old = "static { load(prices); check(prices); }"
+    repo.commit("Load prices", Cart=old)
+    before = ids()
+    repo.commit("Start the log", Cart=f"static {{ log.start(); }}\n{old}")
+    assert ids()[3] == before[3] != ids()[2]
+
+
+def test_methods_that_a_test_framework_runs_are_left_out():
+    members = """@Test void a() {} @org.junit.jupiter.api.BeforeEach void b() {} @Before void c() {}
+        @VisibleForTesting @TestOnly void shipped() {}"""
+    assert [*places(f"package p;\nimport org.junit.Before;\nclass C {{ {members} }}")] == ["p.C#shipped()"]
+    assert [*places(f"class C {{ {members} }}")] == ["C#c()", "C#shipped()"]
+
+
+def test_clauses_comments_and_fields_are_located():
+    source = SourceFile(
+        "A.java",
+        b"class A {\r int x = 1; // One\r /** Doc */\r int f(final int a) {\r // if a\r if (a >\r 1) return 2;\r }}",
+    )
+    key = source.key_at(4, "f(int)")
+    assert [(clause.first_line, clause.last_line) for clause in source.clauses(key)] == [(4, 4), (6, 7), (7, 7)]
+    assert (source.comment_above(key), source.fields("A")) == (" /** Doc */", ["int x = 1;"])
 
 
 MEMBERS = [
@@ -179,6 +321,8 @@ MEMBERS = [
     "\n  int field = 3;",
     "\n  Runnable task = new Runnable() { public void run() { go(); } };",
     "\n  static { start(); }",
+    "\n  Op op = x -> x;",
+    "\n  @Test void test() {}",
     "\n  abstract void bodiless();",
     "\n  class Inner {\n  int plain(int a) {\n    return a + 1;\n  }\n  }",
     "\n  enum Kind { ONE, /* Second */ TWO { void own() {} };\n  int plain(long a) { return 2; }\n  }",

@@ -3,18 +3,9 @@
 from typing import Generic, NamedTuple, TypeVar
 from zlib import crc32
 
-# Counted as text, in the code without its comments and white space.
-CONTENT = {
-    "null_tests": b"=null",
-    "null_returns": b"returnnull",
-    "returns": b"return",
-    "throws": b"thrownew",
-    "minuses": b"-",
-    "negations": b"!",
-    "assignments": b"=",
-    "locks": b"synchronized",
-    "deprecations": b"@Deprecated",
-}
+# Code outside methods is read as methods of these names. That of a field or enum constant is `NAME.<initializer>`.
+INITIALIZER = "<initializer>"
+STATIC_INITIALIZER = "<static-initializer>"
 
 _Count = TypeVar("_Count")
 
@@ -55,6 +46,15 @@ MAX_MEASURE = 2**31 - 1  # The count of paths grows exponentially.
 
 def name_of(signature: str) -> str:
     return signature.partition("(")[0]
+
+
+def unnumbered(signature: str) -> str:
+    """Drop the `#2` that tells a method from another of the same signature in its class."""
+    return signature[: signature.rfind(")") + 1]
+
+
+def is_initializer(signature: str) -> bool:
+    return name_of(signature).endswith((INITIALIZER, STATIC_INITIALIZER))
 
 
 def call_key(name: bytes, arity: int) -> int:

@@ -11,15 +11,11 @@ from gitfault.languages.generated import is_marked_generated
 from gitfault.languages.measures import NO_MEASURES, Measures
 
 Key = tuple[str, str]  # a method's owner and signature
-OUTSIDE_METHODS: Key = ("", "")  # fields, initialisers and declarations: all code outside the methods
-
-
-class UnreadableError(Exception):
-    """The bytes are not source code as git stores it."""
+OUTSIDE_METHODS: Key = ("", "")  # plain fields and declarations: all code outside the methods
 
 
 class ParsedMethod(NamedTuple):
-    """An outermost method or constructor with a body, or under an empty signature all the rest of a file."""
+    """An outermost method, constructor or initialiser, or under an empty signature all the rest of a file."""
 
     owner: str  # the qualified class
     signature: str
@@ -59,6 +55,7 @@ class Outline:
     pieces: list[Piece]
     methods: dict[Key, ParsedMethod]  # with OUTSIDE_METHODS
     texts: dict[Key, bytes]  # each method as written, with the comments above it
+    twins: dict[Key, int]  # the number of methods for each name that several have
     generated: bool
     size: int  # in bytes
 
@@ -83,7 +80,7 @@ def assemble(pieces: list[Piece], earlier: Outline | None, size: int) -> Outline
         for placed in placed_methods:
             method = placed.method
             key = method.key
-            if key in methods:  # Two anonymous classes in one field, or a file that does not compile.
+            if key in methods:  # Two initialisers, two anonymous classes in one field, or a file that does not compile.
                 twins[key] = twins.get(key, 1) + 1
                 method = method._replace(signature=f"{method.signature}#{twins[key]}")
                 key = method.key
@@ -98,4 +95,4 @@ def assemble(pieces: list[Piece], earlier: Outline | None, size: int) -> Outline
             *OUTSIDE_METHODS, digest, rest, clauses.fingerprints(rest), NO_MEASURES, b""
         )
     header = next((index for index, piece in enumerate(pieces) if piece.rest or piece.methods), len(pieces))
-    return Outline(pieces, methods, texts, is_marked_generated(b"".join(map(_TEXT, pieces[: header + 1]))), size)
+    return Outline(pieces, methods, texts, twins, is_marked_generated(b"".join(map(_TEXT, pieces[: header + 1]))), size)

@@ -1,7 +1,5 @@
 """A source file for people to read: its lines, and where its clauses and comments are. Mining needs none of this."""
 
-import json
-import re
 from bisect import bisect_right
 from functools import cached_property
 from itertools import accumulate
@@ -9,9 +7,11 @@ from typing import NamedTuple
 
 from gitfault.languages import language_of
 from gitfault.languages.clauses import WORD, words_of
+from gitfault.languages.measures import unnumbered
 from gitfault.languages.outline import Key, Outline
+from gitfault.languages.text import text_lines
 
-_LINE_END = re.compile(r"\r*\n|\r")
+__all__ = ["Clause", "SourceFile", "text_lines"]
 
 
 class Clause(NamedTuple):
@@ -20,25 +20,19 @@ class Clause(NamedTuple):
     last_line: int
 
 
-def text_lines(source: bytes) -> list[str]:
-    """Return the lines without their ends. Line N of a method or a clause is item N - 1."""
-    lines = _LINE_END.split(source.decode(json.detect_encoding(source), errors="replace"))
-    return lines if lines[-1] else lines[:-1]
-
-
 class SourceFile:
-    """Raises `UnreadableError` for bytes that are not source code."""
+    """Raises `UnreadableError` for bytes that are not source code. `earlier` is as for `read_outline`."""
 
-    def __init__(self, path: str, source: bytes) -> None:
+    def __init__(self, path: str, source: bytes, earlier: Outline | None = None) -> None:
         self.language = language_of(path)
-        self.outline: Outline = self.language.reader.read_outline(source)
+        self.outline: Outline = self.language.reader.read_outline(source, earlier)
         self.lines = text_lines(source)
         self.places = {key: (first, last) for key, first, last in self.outline.lines()}
 
     def key_at(self, first_line: int, signature: str) -> Key | None:
         """Find a `Method` by its `start_line` and `signature`."""
         starting_there = (key for key, (first, _) in self.places.items() if first == first_line)
-        return next((key for key in starting_there if key[1].partition("#")[0] == signature), None)
+        return next((key for key in starting_there if unnumbered(key[1]) == signature), None)
 
     def clauses(self, key: Key) -> list[Clause]:
         """Return a method's clauses, in the order of its fingerprints. The first is its declaration."""

@@ -10,6 +10,7 @@ from gitfault.history.method import Method
 from gitfault.history.moment import Moment
 from gitfault.history.past import Past
 from gitfault.history.tables import Versions
+from gitfault.languages.text import text_lines
 from gitfault.review.results import Diff, RankedMethod
 
 
@@ -48,4 +49,4 @@ def _spelled(moment: Moment, versions: Versions) -> Iterable[tuple[str, str, int
 
 
 def _text(method: Method, source: bytes) -> bytes:
-    return b"\n".join(source.split(b"\n")[method.start_line - 1 : method.end_line]) + b"\n"
+    return "".join(f"{line}\n" for line in text_lines(source)[method.start_line - 1 : method.end_line]).encode()

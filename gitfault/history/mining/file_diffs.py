@@ -7,7 +7,9 @@ from typing import NamedTuple
 from gitfault.git.objects import Absent, BlobReader
 from gitfault.history.mining.comparison import Comparison, compare
 from gitfault.languages import read_outline
-from gitfault.languages.outline import Key, Outline, ParsedMethod, UnreadableError
+from gitfault.languages.measures import unnumbered
+from gitfault.languages.outline import Key, Outline, ParsedMethod
+from gitfault.languages.text import UnreadableError
 
 _REMEMBERED_SOURCE_BYTES = 24_000_000  # An outline takes about five times its source.
 
@@ -116,8 +118,9 @@ def _diff(old: Outline | None, new: Outline | None, job: FileJob) -> FileDiff:
     if job.only_lines or not old:
         return FileDiff(None, new.generated, came=() if job.only_lines else list(new.methods.values()), lines=lines)
     came, changed, layout_changed = [], [], []
+    kept = _without_renumbered(old, new) if old.twins != new.twins else old.methods
     for key, method in new.methods.items():
-        before = old.methods.get(key)
+        before = kept.get(key)
         if before is None:
             came.append(method)
         elif before is not method and (before.digest != method.digest or before.measures != method.measures):
@@ -125,5 +128,19 @@ def _diff(old: Outline | None, new: Outline | None, job: FileJob) -> FileDiff:
         elif old.texts.get(key) != new.texts.get(key):
             layout_changed.append(key)
     some_gone = len(old.methods) + len(came) > len(new.methods)
-    gone = [method for key, method in old.methods.items() if key not in new.methods] if some_gone else []
+    gone = (
+        [method for key, method in old.methods.items() if key not in new.methods or key not in kept]
+        if some_gone
+        else []
+    )
     return FileDiff(None, new.generated, gone, came, changed, layout_changed, lines)
+
+
+def _without_renumbered(old: Outline, new: Outline) -> dict[Key, ParsedMethod]:
+    """Methods of one name are numbered in order. If one comes or goes, the others must be matched by their code."""
+    recounted = {key for key, _ in old.twins.items() ^ new.twins.items()}
+    return {
+        key: method
+        for key, method in old.methods.items()
+        if (method.owner, unnumbered(method.signature)) not in recounted or method == new.methods.get(key)
+    }

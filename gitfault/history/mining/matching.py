@@ -8,13 +8,14 @@ from itertools import pairwise
 from typing import Protocol, TypeVar
 
 from gitfault.languages.clauses import words_of
-from gitfault.languages.measures import name_of
+from gitfault.languages.measures import name_of, unnumbered
 from gitfault.languages.outline import ParsedMethod
 
 _COMMON_TOKEN = 30  # A token that more candidates share tells nothing, and would make the search quadratic.
 _CLOSEST_CANDIDATES = 5
 _SAME_FILE = 0.4
 _TRIVIAL_TOKENS = 30
+_ANY_LIKENESS = -1  # Unlike 0, this pairs the most alike first.
 
 
 @dataclass(eq=False)
@@ -33,7 +34,7 @@ class Unmatched:
     @property
     def signature(self) -> str:
         """A constructor's name is its class's, and changes with it."""
-        signature = self.method.signature
+        signature = unnumbered(self.method.signature)
         return signature[signature.index("(") :] if self.method.measures.is_constructor else signature
 
     @property
@@ -63,7 +64,7 @@ Item = TypeVar("Item", bound=_Comparable)
 
 # From the surest sign to the weakest: what two methods must share, and how alike they must be besides.
 _RULES: tuple[tuple[Callable[[Unmatched], Hashable], float], ...] = (
-    (lambda stray: (stray.home, stray.class_name, stray.signature), 0),
+    (lambda stray: (stray.home, stray.class_name, stray.signature), _ANY_LIKENESS),
     (lambda stray: (stray.home, stray.signature), 0.3),
     (lambda stray: (stray.class_name, stray.method.digest), 0),
     (lambda stray: stray.method.digest, 0),
@@ -130,7 +131,7 @@ def _match_by(
 
 
 def _most_alike(gone: list[Item], came: list[Item], likeness: float) -> list[tuple[Item, Item]]:
-    if not likeness:
+    if not likeness or (likeness == _ANY_LIKENESS and len(gone) == len(came) == 1):
         return list(zip(gone, came, strict=False))
     scored = []
     for old, new in _candidates(gone, came):

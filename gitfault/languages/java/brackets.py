@@ -6,17 +6,14 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 _CLOSER = {b"{": b"}", b"(": b")", b"[": b"]"}
+COMMENT = rb"//[^\n\r]*+|/\*.*?(?:\*/|\Z)"
+LITERAL = rb"""\"\"\"(?:\\.|[^\\])*?(?:\"\"\"|\\?\Z)|"(?:\\[^\n]|[^"\\\n])*+"|'(?:\\[^\n]|[^'\\\n])*+'"""
 _TOKEN = re.compile(
-    rb"""
-      (?P<comment> //[^\n]* | /\*.*?(?:\*/|\Z) )
-    | \"\"\"(?:\\.|[^\\])*?(?:\"\"\"|\\?\Z) | "(?:\\[^\n]|[^"\\\n])*+" | '(?:\\[^\n]|[^'\\\n])*+'
-    | (?P<unclosed> ["'][^\n]* )
-    | [^\s{}()\[\];"'/]+ | \S
-    """,
+    rb"""(?P<comment> %b) | %b | (?P<unclosed> ["'][^\n]*) | [^\s{}()\[\];"'/]+ | \S""" % (COMMENT, LITERAL),
     re.VERBOSE | re.DOTALL,
 )
 _TAB_WIDTH = 4
-_MOST_SLIPS = 100  # More are not somebody's typing.
+_MOST_UNBALANCED = 100  # With more, the file is not half-typed code.
 
 
 class _Token(NamedTuple):
@@ -37,7 +34,7 @@ def balanced(source: bytes) -> bytes:
     source = _TOKEN.sub(lambda found: b"" if found["unclosed"] else found[0], source)
     counts = Counter(found[0] for found in _TOKEN.finditer(source))
     lacking = {closer: counts[opener] - counts[closer] for opener, closer in _CLOSER.items()}
-    if not 0 < sum(map(abs, lacking.values())) <= _MOST_SLIPS:
+    if not 0 < sum(map(abs, lacking.values())) <= _MOST_UNBALANCED:
         return source
     parts: list[bytes] = []
     stack: list[_Open] = []

@@ -5,24 +5,29 @@ from operator import attrgetter
 
 from tree_sitter import Node, Query, QueryCursor
 
-from gitfault.languages.java import cutting
-from gitfault.languages.java.methods import is_self_contained, read_method
-from gitfault.languages.java.syntax import JAVA, METHODS, TYPES, parse, repair, text_of
-from gitfault.languages.outline import Outline, ParsedMethod, Piece, Placed, UnreadableError, assemble
+from gitfault.languages import cutting
+from gitfault.languages.java.methods import is_self_contained, read_initializer, read_method
+from gitfault.languages.java.syntax import GRAMMAR, METHODS, TYPES, parse, parse_with_repairs, translated
+from gitfault.languages.measures import INITIALIZER, STATIC_INITIALIZER
+from gitfault.languages.outline import Outline, ParsedMethod, Piece, Placed, assemble
+from gitfault.languages.parsing import text_of
+from gitfault.languages.testing_frameworks import is_test, without_lifecycle_methods
+from gitfault.languages.text import UnreadableError
 
 _MOST_MISSES_IN_A_ROW = 64  # Each miss searches the rest of the file, so a rewritten file must not try them all.
 _DEEPEST_CLASS = 100
 _OWNER = attrgetter("owner")
 _IMPORTS = re.compile(rb"\nimport [\w.* ]+;(?:\s*import [\w.* ]+;)*+")
-_COMMENT_LITERAL_OR_BLOCK = re.compile(rb"""[/"'{]""")
+_COMMENT_LITERAL_OR_BLOCK = re.compile(rb"""[/"'{]|->""")
 _LOOSE_PARTS = QueryCursor(
     Query(
-        JAVA,
+        GRAMMAR,
         """
         [(method_declaration) (constructor_declaration) (compact_constructor_declaration)] @method
         [(line_comment) (block_comment)] @comment
         [(string_literal) (character_literal)] @literal
         [(enum_constant) (expression_statement) (local_variable_declaration) (if_statement)] @start
+        [(lambda_expression) (block) (switch_expression)] @code
         """,
     )
 )
@@ -30,20 +35,15 @@ _LOOSE_PARTS = QueryCursor(
 
 def read_outline(source: bytes, earlier: Outline | None = None) -> Outline:
     """The result never depends on `earlier`, which only saves time."""
-    if b"\0" in source[:8000]:
-        raise UnreadableError("it is binary or UTF-16")
-    if source.count(b"\n", 0, 8000) < 2 < source.count(b"\r", 0, 8000):
-        raise UnreadableError("its lines end in CR alone")
-    source = _without_imports(source)
+    whole = translated(source)
+    source = _without_imports(whole)
     pieces = _read_changed(source, earlier.pieces) if earlier else None
     if pieces is None:
-        root = parse(source)
-        if root.has_error and (repaired := repair(source)) != source:
-            source, root = repaired, parse(repaired)
+        source, root = parse_with_repairs(source)
         pieces = _Splitter(source, {}).split(root)
         if root.has_error and not any(piece.methods or piece.rest for piece in pieces) and b"class" not in source:
             raise UnreadableError("it can't be read as Java")
-    return assemble(pieces, earlier, len(source))
+    return assemble(without_lifecycle_methods(pieces, whole), earlier, len(source))
 
 
 def find_comments(source: bytes) -> list[tuple[int, int]]:
@@ -132,7 +132,7 @@ class _Splitter:
                 self._members([part for part in node.children if part.type in METHODS | TYPES], scope, depth + 1)
                 self._take(node.end_byte, None)
             elif node.is_named and not kind.endswith("_comment"):
-                self._other(node, node.end_byte, owner, reusable=kind != "enum_constant" and not node.has_error)
+                self._other(node, owner, reusable=kind != "enum_constant" and not node.has_error)
 
     def _type(self, node: Node, body: Node, scope: str, depth: int) -> None:
         header = self._source[node.start_byte : body.start_byte]
@@ -149,23 +149,34 @@ class _Splitter:
 
     def _method(self, node: Node, owner: str) -> None:
         if method := read_method(node, owner):
-            self._take(node.end_byte, owner if is_self_contained(node) else None, (self._place(method, node),))
+            placed = () if is_test(method) else (self._place(method, node),)
+            self._take(node.end_byte, owner if is_self_contained(node) else None, placed)
         else:
-            self._other(node, node.end_byte, owner, reusable=not node.has_error)
+            self._other(node, owner, reusable=not node.has_error)
 
-    def _other(self, node: Node, end: int, owner: str, *, reusable: bool) -> None:
-        """A field, an initialiser or an enum constant may hold methods, in an anonymous class."""
-        origin = node.start_byte
+    def _other(self, node: Node, owner: str, *, reusable: bool) -> None:
+        """A field, an initialiser or an enum constant may hold code of its own, and methods in an anonymous class."""
+        origin, end = node.byte_range
         text = self._source[origin:end]
         parts = _LOOSE_PARTS.captures(node) if _COMMENT_LITERAL_OR_BLOCK.search(text) else {}
-        code = cutting.without_comments(text, origin, parts.get("comment", ()), parts.get("literal", ()))
-        placed, covered = [], origin
+        placed: list[Placed] = []
+        inner_methods: list[Node] = []
         for inner in sorted(parts.get("method", ()), key=lambda inner: inner.start_byte):
-            if inner.start_byte >= covered and (method := read_method(inner, _within(owner, node))):
+            is_outermost = not inner_methods or inner.start_byte >= inner_methods[-1].end_byte
+            if is_outermost and (method := read_method(inner, _within(owner, node))):
                 placed.append(self._place(method, inner))
-                covered = inner.end_byte
-                code[inner.start_byte - origin : covered - origin] = b" " * (covered - inner.start_byte)
-        rest = cutting.cut(code, [start.start_byte - origin for start in parts.get("start", ())])
+                inner_methods.append(inner)
+        inner_ranges = [range(*inner.byte_range) for inner in inner_methods]
+        has_code = any(all(code.start_byte not in inner for inner in inner_ranges) for code in parts.get("code", ()))
+        if has_code and (value := _value_of(node)):
+            initializer = read_initializer(node, owner, f"{_initializer_name(node)}()", value, inner_methods)
+            placed, rest = [self._place(initializer, node), *placed], b""
+        else:
+            literals = [
+                part for part in parts.get("literal", ()) if all(part.start_byte not in r for r in inner_ranges)
+            ]
+            code = cutting.without_comments(text, origin, [*parts.get("comment", ()), *inner_methods], literals)
+            rest = cutting.cut(code, [start.start_byte - origin for start in parts.get("start", ())])
         self._take(end, owner if reusable else None, tuple(placed), rest)
 
     def _run(self, start: int, owner: str) -> None:
@@ -188,5 +199,26 @@ class _Splitter:
 
 
 def _within(owner: str, node: Node) -> str:
-    named = node.child_by_field_name("declarator") or node
-    return ".".join(filter(None, (owner, text_of(named.child_by_field_name("name")))))
+    return ".".join(filter(None, (owner, _declared_name(node))))
+
+
+def _declared_name(node: Node) -> str:
+    return text_of((node.child_by_field_name("declarator") or node).child_by_field_name("name"))
+
+
+def _initializer_name(node: Node) -> str:
+    if node.type == "static_initializer":
+        return STATIC_INITIALIZER
+    return f"{_declared_name(node)}.{INITIALIZER}".removeprefix(".")
+
+
+def _value_of(member: Node) -> Node | None:
+    """Return where the code of a block, a field or an enum constant starts."""
+    if member.type == "block":
+        return member
+    if member.type == "static_initializer":
+        return member.children[-1]
+    if member.type == "enum_constant":
+        return member.child_by_field_name("arguments") or member.child_by_field_name("body")
+    values = (declarator.child_by_field_name("value") for declarator in member.children_by_field_name("declarator"))
+    return next(filter(None, values), None)

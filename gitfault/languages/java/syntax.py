@@ -1,93 +1,78 @@
-"""The parser, and the repairs that let it read what its grammar lacks."""
+"""The parser, and what lets it read the Java that its grammar lacks."""
 
 import re
-from itertools import count
-from time import thread_time
 
 import tree_sitter_java
-from tree_sitter import Language, Node, Parser, Tree
+from tree_sitter import Language as Grammar
+from tree_sitter import Node
 
-from gitfault.languages.java.brackets import balanced
-from gitfault.languages.outline import UnreadableError
+from gitfault.languages.java.brackets import COMMENT, LITERAL, balanced
+from gitfault.languages.parsing import BoundedParser, blanked, without_conflicts
+from gitfault.languages.text import normalized
 
-JAVA = Language(tree_sitter_java.language())
+GRAMMAR = Grammar(tree_sitter_java.language())
 METHODS = frozenset({"method_declaration", "constructor_declaration", "compact_constructor_declaration"})
 TYPES = frozenset(f"{kind}_declaration" for kind in ("class", "interface", "enum", "record", "annotation_type"))
 
 _BODIES = frozenset({"class_body", "interface_body", "enum_body", "enum_body_declarations"})
-_PARSER = Parser(JAVA)
-_BLANK = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
+_PARSER = BoundedParser(GRAMMAR, "Java")
 
-# Valid Java that tree-sitter-java 0.23 rejects. Each group is blanked, which keeps every line in its place.
+# An escaped backslash starts no Unicode escape. Control characters that are no white space mean nothing to the syntax.
+_UNICODE_ESCAPES = re.compile(rb"\\\\|(?:\\u++(?!000[0-8bBeEfF]|001)[0-9a-fA-F]{4})+")
+
+_ANNOTATION = rb"""@\w{1,200}+(?:\.\w{1,200}+){0,20}+(?:\((?:[^()"]|"[^"\n]*+"){0,200}+\))?"""
+# Valid Java that tree-sitter-java 0.23 rejects. Comments and literals are matched only to be passed over.
 _UNKNOWN_TO_GRAMMAR = re.compile(
     rb"""
-      ((?:@\w{1,200}(?:\.\w{1,200}){0,20}(?:\([^()]{0,200}\))?\s{0,200}){1,5})(?=\.\.\.)  # annotated varargs
-    | \bimport\ +(module)\ +\w                                         # a module import
-    | \bcase\ +(final\b|@[\w.]{1,200})                                 # a modifier in a pattern
-    | \b(?:case|instanceof)\ +((?:\w{1,200}\.){1,20})(?=[A-Z]\w{0,200}\()  # a qualified record pattern
-    """,
-    re.VERBOSE,
+      %b | %b
+    | (?P<annotations> (?:%b\s{0,200}+){1,5}) (?=\.\.\.|<)
+    | \bimport\s+ (?P<module> module) \s+\w
+    | \b(?P<keyword> case|instanceof)\b
+    | (?P<end_of_file> \x1a)\s*\Z
+    """
+    % (COMMENT, LITERAL, _ANNOTATION),
+    re.VERBOSE | re.DOTALL,
 )
-_CONFLICT_MARKER = re.compile(rb"^(?:(<{7})|(\|{7}|={7})|(>{7}))(?: .*)?\r?$", re.MULTILINE)
+_PATTERN_TOKEN = re.compile(rb"\s*+(%b|%b|[\w$\x80-\xff]++|[.,<>?&()\[\]])" % (COMMENT, _ANNOTATION), re.DOTALL)
+_MOST_PATTERN_TOKENS = 500
 
-# The parser's recovery from errors takes quadratic time. Sound or half-typed code is far from each of these bounds.
-_HARMLESS_BYTES = 32_000
-_CHUNK_BYTES = 16_384
-_MOST_CPU_SECONDS = 1, 1e-6  # for a file, and for each byte: five times what Java takes
-_MOST_REPORTS = 35_000  # of progress, which bounds the tree's memory. 4 MB of Java make 30,000.
-_MOST_SCRAPS = 5000
-_ENDLESS_TYPE_ARGUMENTS = re.compile(rb"<(?:[\w\s.,?\[\]]++<){300}")  # These stall it where it can't be stopped.
+
+def translated(source: bytes) -> bytes:
+    """Return the source as javac's lexer gets it, with its Unicode escapes translated."""
+    source = normalized(source)
+    return _UNICODE_ESCAPES.sub(_unescaped, source) if b"\\u" in source else source
+
+
+def _unescaped(escapes: re.Match[bytes]) -> bytes:
+    if escapes[0] == b"\\\\":
+        return escapes[0]
+    units = bytes.fromhex(escapes[0].translate(None, b"\\u").decode())
+    # An escaped line end closes a comment but starts no new line. So does a lone CR, which `normalized` left none of.
+    return units.decode("utf-16-be", "surrogatepass").encode(errors="surrogatepass").replace(b"\n", b"\r")
 
 
 def parse(source: bytes) -> Node:
-    if not _ENDLESS_TYPE_ARGUMENTS.search(source):
-        if len(source) <= _HARMLESS_BYTES:
-            return _PARSER.parse(source).root_node
-        # A tree that was read in chunks is slow to give its text. One without errors is reused whole.
-        if (trial := _parse_within_bounds(source)) and not trial.root_node.has_error:
-            return _PARSER.parse(source, trial).root_node
-        if trial and not _is_scraps(trial.root_node):
-            del trial
-            return _PARSER.parse(source).root_node
-    raise UnreadableError("it can't be read as Java")
+    root = _PARSER.parse(source)
+    if root.has_error and (simplified := _simplified(source)) != source:
+        return _PARSER.parse(source, simplified)
+    return root
 
 
-def _parse_within_bounds(source: bytes) -> Tree | None:
-    """Only a parse that reads through a callback can be stopped."""
-    for_file, for_byte = _MOST_CPU_SECONDS
-    deadline = thread_time() + for_file + for_byte * len(source)
-    reports = count()
-    try:
-        return _PARSER.parse(
-            lambda offset, _: source[offset : offset + _CHUNK_BYTES],
-            progress_callback=lambda *_: next(reports) > _MOST_REPORTS or thread_time() > deadline,
-        )
-    except ValueError:
-        _PARSER.reset()
-        return None
+def parse_with_repairs(source: bytes) -> tuple[bytes, Node]:
+    """Repair a merge conflict or unbalanced brackets, if there are errors. Every line keeps its number."""
+    root = parse(source)
+    if root.has_error and (resolved := without_conflicts(source)) != source:
+        source, root = resolved, parse(resolved)
+    if root.has_error and (closed := balanced(source)) != source:
+        closed_root = parse(closed)
+        if _count_members(closed_root) >= _count_members(root):
+            return closed, closed_root
+    return source, root
 
 
-def _is_scraps(root: Node) -> bool:
-    return root.child_count > _MOST_SCRAPS or any(
-        node.is_error and node.child_count > _MOST_SCRAPS for node in root.children
-    )
-
-
-def text_of(node: Node | None) -> str:
-    # Escapes keep two names apart that differ only in bytes that are not UTF-8.
-    return (node.text or b"").decode(errors="surrogateescape") if node else ""
-
-
-def repair(source: bytes) -> bytes:
-    """Mend what stops the parser. Every line keeps its number."""
-    blanked = _blanked(source)
-    closed = balanced(blanked)
-    return closed if closed != blanked and _members(closed) >= _members(blanked) else blanked
-
-
-def _members(source: bytes) -> int:
+def _count_members(root: Node) -> int:
     """Count the methods that stand directly in a type. Where indentation misleads, there are fewer."""
-    found, holders = 0, [parse(source)]
+    found, holders = 0, [root]
     while holders:
         holder = holders.pop()
         for node in holder.children:
@@ -98,20 +83,33 @@ def _members(source: bytes) -> int:
     return found
 
 
-def _blanked(source: bytes) -> bytes:
-    """Blank syntax that the parser does not know, and the other side of each merge conflict."""
-    spans = [found.span(found.lastindex or 0) for found in _UNKNOWN_TO_GRAMMAR.finditer(source)]
-    opened, theirs = False, None
-    for marker in _CONFLICT_MARKER.finditer(source):
-        if marker[1]:
-            opened, theirs = True, None
-            spans.append(marker.span())
-        elif marker[2] and opened and theirs is None:
-            theirs = marker.start()
-        elif marker[3] and theirs is not None:
-            spans.append((theirs, marker.end()))
-            opened, theirs = False, None
-    repaired = bytearray(source)
-    for start, end in spans:
-        repaired[start:end] = source[start:end].translate(_BLANK)
-    return bytes(repaired)
+def _simplified(source: bytes) -> bytes:
+    """Blank the syntax that the parser does not know. Only the parser sees this, so a change there still counts."""
+    simplified = bytearray(source)
+    for found in _UNKNOWN_TO_GRAMMAR.finditer(source):
+        if found["keyword"]:
+            for start, end in _pattern_parts(source, found.end(), is_label=found["keyword"] == b"case"):
+                simplified[start:end] = blanked(source[start:end])
+        elif found.lastgroup:
+            simplified[slice(*found.span(found.lastgroup))] = blanked(found[found.lastgroup])
+    return bytes(simplified)
+
+
+def _pattern_parts(source: bytes, position: int, *, is_label: bool) -> list[tuple[int, int]]:
+    """Return the ranges to blank so that only one name is left of the pattern that starts at `position`."""
+    tokens: list[re.Match[bytes]] = []
+    depth, is_record = 0, False
+    while len(tokens) < _MOST_PATTERN_TOKENS and (token := _PATTERN_TOKEN.match(source, position)):
+        depth += (token[1] == b"(") - (token[1] == b")")
+        if depth < 0 or (not depth and tokens and token[1] == b"when"):
+            break
+        if not token[1].startswith(b"/"):
+            tokens.append(token)
+        position = token.end()
+        if not is_label and not depth and token[1] in (b")", b"&", b"?"):
+            is_record = token[1] == b")"
+            break
+    names = [token for token in tokens if token[1][:1].isalpha() and token[1] != b"final"]
+    if depth > 0 or not names or not (is_label or is_record):
+        return []
+    return [token.span(1) for token in tokens if token is not names[0]]

@@ -7,12 +7,13 @@ from typing import NamedTuple
 from tree_sitter import Node, Query, QueryCursor
 
 from gitfault.languages.java.methods import read_method
-from gitfault.languages.java.syntax import JAVA, METHODS, TYPES, parse, repair, text_of
+from gitfault.languages.java.syntax import GRAMMAR, METHODS, TYPES, parse_with_repairs, translated
+from gitfault.languages.parsing import text_of
 from gitfault.research.metrics.java_members import MemberCode, declared_types, read_code, type_name
 
 _FIELDS = frozenset({"field_declaration", "constant_declaration", "enum_constant", "formal_parameter"})
 _MEMBERS = METHODS | _FIELDS | {"static_initializer", "block", "annotation_type_element_declaration"}
-_INNER_METHODS = QueryCursor(Query(JAVA, "[(method_declaration) (constructor_declaration)] @method"))
+_INNER_METHODS = QueryCursor(Query(GRAMMAR, "[(method_declaration) (constructor_declaration)] @method"))
 
 
 class Signature(NamedTuple):
@@ -66,9 +67,7 @@ class ClassFacts:
 
 def read_class(source: bytes, stem: str, earlier: ClassFacts | None = None) -> ClassFacts | None:
     """Return None for a file without a type. An `earlier` version of the file only saves time."""
-    root = parse(source)
-    if root.has_error:
-        root = parse(repair(source))
+    _, root = parse_with_repairs(translated(source))
     types = [node for node in root.children if node.type in TYPES]
     if not types:
         return None

@@ -6,12 +6,13 @@ from typing import Literal, NamedTuple
 
 from tree_sitter import Node, Query, QueryCursor
 
-from gitfault.languages.java.syntax import JAVA, text_of
+from gitfault.languages.java.syntax import GRAMMAR
+from gitfault.languages.parsing import text_of
 
 _LONGEST_CHAIN = 8  # A receiver that is further from a known type stays unknown.
 _PARTS = QueryCursor(
     Query(
-        JAVA,
+        GRAMMAR,
         """
         (method_invocation) @call
         (object_creation_expression) @creation
