@@ -16,11 +16,12 @@ _POSSIBLE_SECOND_BYTE = re.compile(rb"[\x81-\xfe][@\[\\\]^`{|}~]")
 
 # A step is one of the parser's reports of progress, about 130 bytes of sound code.
 _MOST_STEPS = 35_000  # This bounds the tree's memory.
-_STEPS_BETWEEN_CHECKS = 64
+_STEPS_BETWEEN_CHECKS = 100
 _MOST_STEPS_WITH_ERRORS = 60  # Recovery from errors takes quadratic time and memory. Half-typed code needs few steps.
 _CHUNK_BYTES = 1024
 _MOST_READS_OF_A_CHUNK = 50  # Each comment that is never closed makes the parser read to the end of the file again.
-_ENDLESS_TYPE_ARGUMENTS = re.compile(rb"""<(?:[^<>;{}"=]++<){300}""")  # These stall it where it can't be stopped.
+_MOST_OPEN_TYPE_ARGUMENTS = 300  # More stall the parser where it can't be stopped.
+_ENDLESS_TYPE_ARGUMENTS = re.compile(rb"""<(?:[^<>;{}"=]++<){%d}""" % _MOST_OPEN_TYPE_ARGUMENTS)
 _CONFLICT_MARKER = re.compile(rb"^(?:(<{7})|(\|{7}|={7})|(>{7}))(?: .*)?\r?$", re.MULTILINE)
 
 
@@ -31,7 +32,7 @@ class BoundedParser:
 
     def parse(self, source: bytes, simplified: bytes | None = None) -> Node:
         """The parser sees `simplified`, if given, which is as long as `source`. The nodes' text is the source's."""
-        if _ENDLESS_TYPE_ARGUMENTS.search(source):
+        if source.count(b"<") > _MOST_OPEN_TYPE_ARGUMENTS and _ENDLESS_TYPE_ARGUMENTS.search(source):
             raise UnreadableError(self._refusal)
         shown = simplified or source
         root = self._parse(source, shown)

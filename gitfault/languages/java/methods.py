@@ -47,7 +47,7 @@ _NAME, _BODY, _ARGUMENTS, _TYPE, _VALUE = (
     GRAMMAR.field_id_for_name(name) or 0 for name in ("name", "body", "arguments", "type", "value")
 )
 _MOST_RECENT = 8000
-_NOT_ERASED_TYPE = re.compile(r"/\*.*?\*/|//.*|@[\w.]+(?:\([^)]*\))?|\bfinal\b|\b[a-z][\w$]*\.(?=\w)", re.DOTALL)
+_NOT_ERASED_TYPE = re.compile(r"/\*.*?\*/|//.*|@\w+(?:\.\w+)*(?:\([^)]*\))?|\bfinal\b|\b[a-z][\w$]*\.(?=\w)", re.DOTALL)
 
 
 # By text. A quarter of the methods parsed were read a moment ago: on another branch, or under another comment.

@@ -18,7 +18,8 @@ _BODIES = frozenset({"class_body", "interface_body", "enum_body", "enum_body_dec
 _PARSER = BoundedParser(GRAMMAR, "Java")
 
 # An escaped backslash starts no Unicode escape. Control characters that are no white space mean nothing to the syntax.
-_UNICODE_ESCAPES = re.compile(rb"\\\\|(?:\\u++(?!000[0-8bBeEfF]|001)[0-9a-fA-F]{4})+")
+_ESCAPED_UNIT = rb"u++(?!000[0-8bBeEfF]|001)[0-9a-fA-F]{4}"
+_UNICODE_ESCAPES = re.compile(rb"\\(?:\\|%b(?:\\%b)*)" % (_ESCAPED_UNIT, _ESCAPED_UNIT))
 
 _ANNOTATION = rb"""@\w{1,200}+(?:\.\w{1,200}+){0,20}+(?:\((?:[^()"]|"[^"\n]*+"){0,200}+\))?"""
 # Valid Java that tree-sitter-java 0.23 rejects. Comments and literals are matched only to be passed over.
