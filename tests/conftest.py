@@ -7,7 +7,8 @@ import shop as sample_shop
 from builder import RepoBuilder
 from hypothesis import settings
 
-sys.path.append(str(Path(__file__).parents[1] / "benchmarks"))  # Some tests are short runs of those scripts.
+# Some tests are short runs of the scripts in these folders.
+sys.path += [str(Path(__file__).parents[1] / folder) for folder in ("benchmarks", "training")]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")

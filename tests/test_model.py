@@ -1,10 +1,10 @@
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sample_history import rounded, sample_features
 
-from gitfault.api.forecasting import Forecaster
-from gitfault.api.project import Project
-from gitfault.model.prior import PRIOR_FILE, shipped_prior
+from gitfault.model.prior import shipped_prior
 from gitfault.model.scoring import score
 
 INTRICATE = """
@@ -22,11 +22,15 @@ def getters(count):
     return "\n".join(f"int get{number}() {{ return value{number}; }}" for number in range(count))
 
 
-def test_the_prior_was_trained_on_todays_predictors(shop):
-    features = Forecaster(Project.open(shop.root), "HEAD").features
+def test_the_prior_was_trained_on_todays_features():
+    """If this fails, a feature has changed: run training/train_prior.py."""
+    trained_on, features = shipped_prior().sample_features, sample_features()
 
-    assert shipped_prior().features == list(features.columns)
-    assert PRIOR_FILE.stat().st_size < 2_000_000
+    assert list(trained_on) == [feature.name for feature in features]
+    assert shipped_prior().regressor.directions == [feature.direction for feature in features]
+    for name, values in rounded(features).items():
+        assert any(values), f"the sample history says nothing about {name}"
+        assert values == pytest.approx(trained_on[name], rel=1e-3, abs=2e-4), name
 
 
 def test_a_lone_method_without_a_past_has_a_small_risk(repo):

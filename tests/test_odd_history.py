@@ -151,3 +151,26 @@ def test_files_that_cannot_be_read_are_skipped_counted_and_named(shop, clean_lis
     ranking = gitfault.rank(shop.root, all=True)
     assert len(ranking.methods) == len(clean_list)
     assert any(note.startswith("3 Java files were skipped") for note in ranking.notes)
+
+
+def risks(root):
+    return [(method.target, method.probability, method.score, method.reasons) for method in full_list(root)]
+
+
+@pytest.mark.parametrize("days", [4 * 365, -4 * 365])
+def test_dates_of_commits_without_code_do_not_change_the_list(shop, days):
+    shop.write(Cart=cart(9))
+    expected = risks(shop.root)
+    shop.git("stash")
+    for number in range(2):
+        shop.commit("Write the manual", {"README": f"Page {number}"}, days=days if number == 0 else 1)
+    shop.git("stash", "pop")
+
+    assert risks(shop.root) == expected
+
+
+def test_a_rebase_that_renews_all_committer_dates_does_not_change_the_list(shop):
+    expected = risks(shop.root)
+    shop.git("rebase", "-q", "-f", "--root", env={"GIT_COMMITTER_DATE": "2031-01-01T00:00:00Z"})
+
+    assert sorted(risks(shop.root)) == sorted(expected)

@@ -1,69 +1,53 @@
-"""Makes, and keeps, the yearly snapshots of the training projects that the prior learns from."""
+"""Makes, and keeps, the yearly snapshots of the training projects that the prior of methods learns from."""
 
-import os
+import pickle
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from gitfault.api.project import Project
 from gitfault.features.method import MethodFeatures
 from gitfault.features.snapshot import Snapshot
-from gitfault.history.tables import NONE
 from gitfault.labels.faults import HORIZON, FaultLabels
+from gitfault.labels.past import LabelledPast
 from gitfault.model.examples import Examples
+from gitfault.model.prior import root_commits
+from gitfault.storage.files import replace_file
 
 FIRST_YEAR = 2008
 FEWEST_METHODS = 100
 
 
-@dataclass(frozen=True)
-class Corpus:
-    features: list[str]
-    topics: list[str]
+class TrainingProject(NamedTuple):
+    years: list[Examples]  # oldest first
     root_commits: list[str]
-    years: dict[str, list[Examples]]  # by project, oldest first
 
 
-def gather(clones: Path, projects: list[str], work: Path) -> Corpus:
-    """`work` keeps each project's history and examples. Delete its .npz files when a measure or the labels change."""
-    years, roots = {}, []
-    for name in projects:
-        file = work / f"{name.partition('/')[2]}.npz"
-        if not file.exists():
-            os.environ["GITFAULT_CACHE"] = str(file.with_suffix(""))
-            np.savez(file, **dict(_measure(Project.open(clones / name))))
-        with np.load(file) as stored:
-            fields = list(Examples.__dataclass_fields__)
-            years[name] = [
-                Examples(*(stored[f"{year}.{field}"][()] for field in fields)) for year in stored["years"].tolist()
-            ]
-            roots += stored["roots"].tolist()
-            features, topics = stored["features"].tolist(), stored["topics"].tolist()
-    return Corpus(features, topics, sorted(roots), years)
+def project_names() -> list[str]:
+    return Path(__file__).with_name("projects.txt").read_text().split()
 
 
-def _measure(project: Project) -> Iterator[tuple[str, object]]:
-    past = project.past("HEAD")
-    latest, fault_labels, years = past.moment, FaultLabels(past), []
+def load_project(clone: Path, work: Path) -> TrainingProject:
+    """`work` keeps each project's examples. Empty it when a feature or the labels change."""
+    file = work / f"{clone.name}.pickle"
+    if not file.exists():
+        past = Project.open(clone).past("HEAD")
+        replace_file(file, pickle.dumps(TrainingProject(list(yearly_examples(past)), root_commits(past.moment))))
+    project: TrainingProject = pickle.loads(file.read_bytes())
+    return project
+
+
+def yearly_examples(past: LabelledPast) -> Iterator[Examples]:
+    """Sample the methods on each first of January whose whole year is known."""
+    latest, labels = past.moment, FaultLabels(past)
     for year in range(FIRST_YEAR, datetime.fromtimestamp(latest.time, UTC).year):
         position = int(np.searchsorted(latest.calendar, datetime(year, 1, 1, tzinfo=UTC).timestamp())) - 1
         if position < 0 or latest.time - latest.calendar[position] < HORIZON:
             continue
         snapshot = Snapshot(past, latest.back_at(position))
         if len(snapshot) >= FEWEST_METHODS:
-            features = MethodFeatures(snapshot)
-            examples = Examples.sample(features, fault_labels.outcome(snapshot.moment, snapshot.rows, as_of=latest))
-            years.append(year)
-            yield from ((f"{year}.{field}", value) for field, value in asdict(examples).items())
-    yield from {
-        "years": years,
-        "features": list(features.columns),
-        "topics": list(map(str, features.topics)),
-    }.items()
-    yield (
-        "roots",
-        [past.history.ids[root] for root in np.flatnonzero(latest.known & (past.history.commits.parent == NONE))],
-    )
+            outcome = labels.outcome(snapshot.moment, snapshot.rows, as_of=latest)
+            yield Examples.sample(MethodFeatures(snapshot), outcome)

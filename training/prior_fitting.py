@@ -1,21 +1,23 @@
-"""Fits a prior to snapshots, and forecasts each project with one that never saw it."""
+"""Fits the prior of methods to yearly snapshots, and forecasts each project with a prior that never saw it."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
+from regression import fit_linear, regress, scaling_of
 
-from gitfault.history.columns import Floats, UntypedArray
+from gitfault.history.columns import Floats
 from gitfault.model.boosting import boost
-from gitfault.model.calibration import Calibration, best_sharpness, log_pace, odds_inputs
+from gitfault.model.calibration import Calibration, best_exponent, log_fix_rate, odds_inputs
 from gitfault.model.examples import Examples, stacked
-from gitfault.model.local import correct
-from gitfault.model.prior import Linear, Prior, arcsinh
+from gitfault.model.learner import Regressor
+from gitfault.model.project_model import fit_corrections
 from gitfault.model.trees import NO_TREES
 
-FEWEST_FIXES = 8
+FEWEST_FIXES = 8  # in a year that is learned from, or judged
 RIDGE = 400
-EMPHASIS = 0.3, 3
+LEAST_EMPHASIS, MOST_EMPHASIS = 0.3, 3
 TREES = {
     "num_iterations": 80,
     "learning_rate": 0.06,
@@ -24,76 +26,64 @@ TREES = {
     "feature_fraction": 0.4,
 }
 FOLDS = 4
-LOCAL_YEARS = 5
-UNCALIBRATED = Calibration(1, (0, 1), (0, 1, 0))
+OWN_YEARS = 5
 
-Years = dict[str, list[Examples]]
+YearsByProject = dict[str, list[Examples]]  # oldest first
 
 
-def fit_prior(years: Years, trees: bool = True) -> Prior:
+class UnseenYear(NamedTuple):
+    project: str
+    examples: Examples
+    log_density: Floats  # from a model that saw neither this year nor, in its prior, this project
+
+
+def fit_prior(years: YearsByProject, directions: list[int], *, with_trees: bool = True) -> Regressor:
     examples = [year for project in years.values() for year in project if year.fixes >= FEWEST_FIXES]
-    # A busy year teaches more than a quiet one, but must not drown it.
+    # A year with many fixes should count more than one with few, but not in proportion.
     weights = [(50 / (year.targets @ year.weights)) ** 0.5 for year in examples]
-    table, targets, row_weights, start = stacked(examples, [np.zeros(len(year.table)) for year in examples], weights)
-    units = np.array([_unit(column) for column in table.T], np.float32)
-    drawn = arcsinh(table / units)
-    linear = Linear(units, drawn.mean(axis=0), drawn.std(axis=0) + np.float32(1e-6), np.zeros_like(units))
-    inputs = np.column_stack([np.ones(len(table), np.float32), linear.standardised(table)])
-    # Only the top of a list is read, so a second fit weighs the methods that the first put there.
-    lifts = np.exp(inputs @ _regress(inputs, targets, row_weights, start, RIDGE).astype(np.float32))
-    emphasis = row_weights * np.clip(lifts, *EMPHASIS)
-    emphasis *= (row_weights @ targets) / (emphasis @ targets)
-    linear = replace(linear, weights=_regress(inputs, targets, emphasis, start, RIDGE)[1:].astype(np.float32))
-    if not trees:
-        return Prior([], linear, NO_TREES, UNCALIBRATED, [])
-    start = np.concatenate([year.start(linear.predict(year.table)) for year in examples])
-    return Prior([], linear, boost(table, targets, emphasis, start, TREES), UNCALIBRATED, [])
+    rows = stacked(examples, [np.zeros(len(year.features)) for year in examples], weights)
+    first, intercept = fit_linear(scaling_of(rows.features), rows, directions, RIDGE)
+    # Only the top of a list is read, so a second fit gives more weight to the methods that the first put there.
+    emphasis = rows.weights * np.clip(np.exp(intercept + first.predict(rows.features)), LEAST_EMPHASIS, MOST_EMPHASIS)
+    rows = rows._replace(weights=emphasis * (rows.weights @ rows.targets) / (emphasis @ rows.targets))
+    linear, _ = fit_linear(first, rows, directions, RIDGE)
+    if not with_trees:
+        return Regressor(linear, NO_TREES, directions)
+    offsets = np.concatenate([year.offsets(linear.predict(year.features)) for year in examples])
+    return Regressor(linear, boost(rows._replace(offsets=offsets), directions, TREES), directions)
 
 
-def forecasts(years: Years, trees: bool = True, local: bool = True) -> Iterator[tuple[str, Examples, Floats]]:
-    """Yield each year with its log densities, from a prior fitted without its project and from its earlier years."""
+def forecast_unseen(
+    years: YearsByProject, directions: list[int], *, with_trees: bool = True, with_own_trees: bool = True
+) -> Iterator[UnseenYear]:
     for fold in range(FOLDS):
         left_out = list(years)[fold::FOLDS]
-        prior = fit_prior({name: project for name, project in years.items() if name not in left_out}, trees)
+        kept = {name: project for name, project in years.items() if name not in left_out}
+        prior = fit_prior(kept, directions, with_trees=with_trees)
         for name in left_out:
             for index, year in enumerate(years[name]):
-                earlier = [one for one in years[name][:index][-LOCAL_YEARS:] if one.fixes] if local else []
-                yield name, year, prior.predict(year.table) + correct(prior, earlier).predict(year.table)
+                earlier = [one for one in years[name][:index][-OWN_YEARS:] if one.fixes and with_own_trees]
+                own_trees = fit_corrections(prior, earlier)
+                yield UnseenYear(name, year, prior.predict(year.features) + own_trees.predict(year.features))
 
 
-def fit_calibration(unseen: Sequence[tuple[Examples, Floats]]) -> Calibration:
-    sharpness = best_sharpness([(year, density) for year, density in unseen if year.fixes])
-    paces = np.array([[1, log_pace(year.fix_pace, year.statements, year.weights)] for year, _ in unseen])
-    faults = np.array([year.faults @ year.weights for year, _ in unseen])
-    pace = _regress(paces, faults, 1 / (1 + np.exp(paces[:, 1])), paces[:, 1], 0) + np.array([0, 1])
-    calibration = Calibration(sharpness, (float(pace[0]), float(pace[1])), UNCALIBRATED.odds)
-    inputs = np.concatenate([
-        odds_inputs(calibration.expected(density, year.statements, year.fix_pace, year.weights), year.statements)
-        for year, density in unseen
-    ])  # fmt: skip
-    faulty = np.concatenate([year.faults > 0 for year, _ in unseen])
-    weights = np.concatenate([year.weights for year, _ in unseen])
-    odds = _regress(inputs, faulty, weights, inputs[:, 1], 0, logistic=True)
-    odds[1] += 1
+def fit_calibration(unseen: Sequence[UnseenYear]) -> Calibration:
+    years = [one.examples for one in unseen]
+    exponent = best_exponent([(one.examples, one.log_density) for one in unseen if one.examples.fixes])
+    log_rates = np.array([log_fix_rate(year.fixes_per_year, year.statements, year.weights) for year in years])
+    faults = np.array([year.faults @ year.weights for year in years])
+    inputs = np.column_stack([np.ones(len(years)), log_rates])
+    intercept, slope = regress(inputs, faults, 1 / (1 + np.exp(log_rates)), log_rates)
+    calibration = Calibration(exponent, total=(float(intercept), float(slope) + 1), odds=())
+
+    expected = np.concatenate([expected_faults(one, calibration) for one in unseen])
+    inputs = odds_inputs(expected, np.concatenate([year.statements for year in years]))
+    faulty = np.concatenate([year.faults > 0 for year in years])
+    weights = np.concatenate([year.weights for year in years])
+    odds = regress(inputs, faulty, weights, np.log(expected), logistic=True) + np.array([0, 1, 0])
     return replace(calibration, odds=tuple(odds.tolist()))
 
 
-def _unit(column: UntypedArray) -> float:
-    """Where a measure starts to count by its logarithm. One with two signs is a logarithm already."""
-    sizes = np.abs(column[column != 0])
-    return float(np.percentile(sizes, 30) * (5 if column.min() < -0.01 else 1)) if len(sizes) else 1
-
-
-def _regress(
-    inputs: UntypedArray, wanted: UntypedArray, weights: Floats, start: Floats, ridge: float, logistic: bool = False
-) -> Floats:
-    """Newton's method for a Poisson or logistic regression. The first input is the constant, and goes unpunished."""
-    penalty = np.append(0, np.full(inputs.shape[1] - 1, ridge))
-    coefficients = np.zeros(inputs.shape[1])
-    for damping in (0.3, 0.5, 1, 1, 1, 1):
-        odds = np.exp(start + inputs @ coefficients.astype(inputs.dtype))
-        mean = odds / (1 + odds) if logistic else odds
-        spread = inputs * np.sqrt(weights * (mean * (1 - mean) if logistic else mean)).astype(inputs.dtype)[:, None]
-        slope = inputs.T @ (weights * (wanted - mean)).astype(inputs.dtype) - penalty * coefficients
-        coefficients += damping * np.linalg.solve(spread.T @ spread + np.diag(penalty), slope)
-    return coefficients
+def expected_faults(unseen: UnseenYear, calibration: Calibration) -> Floats:
+    year = unseen.examples
+    return calibration.expected(unseen.log_density, year.statements, year.fixes_per_year, year.weights)

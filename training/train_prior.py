@@ -1,8 +1,8 @@
-"""Rebuild the prior that ships with gitfault, and print how it does on projects that it did not see.
+"""Rebuild the prior of methods that ships with gitfault, and print how it does on projects that it did not see.
 
     python training/train_prior.py CLONES WORK [--compare]
 
-CLONES holds each project of training/projects.txt as CLONES/OWNER/NAME. WORK keeps the mined histories and tables.
+CLONES holds each project of training/projects.txt as CLONES/OWNER/NAME. WORK keeps the examples between runs.
 """
 
 import argparse
@@ -11,96 +11,111 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from prior_examples import Corpus, gather
-from prior_fitting import FEWEST_FIXES, fit_calibration, fit_prior, forecasts
+from prior_examples import load_project, project_names
+from prior_fitting import (
+    FEWEST_FIXES,
+    UnseenYear,
+    YearsByProject,
+    expected_faults,
+    fit_calibration,
+    fit_prior,
+    forecast_unseen,
+)
+from sample_history import rounded, sample_features
 
-from gitfault.history.columns import Floats
-from gitfault.model import evaluation as scores
+from gitfault.features.feature import Feature, Topic
+from gitfault.model import evaluation
 from gitfault.model.calibration import Calibration
-from gitfault.model.examples import Examples
+from gitfault.model.prior import Prior
 from gitfault.model.scoring import score
 
-Forecasts = list[tuple[str, Examples, Floats]]
 FAMILIES = {
-    "its own fixes and changes": ("own fixes", "own changes"),
-    "the age of its lines": ("age",),
-    "its file and package": ("file fixes", "file changes", "package"),
-    "its code": ("branching", "content", "comments"),
-    "its uniqueness": ("uniqueness",),
-    "methods that resemble it": ("resemblance",),
-    "its neighbours": ("neighbours",),
+    "its own fixes and changes": (Topic.OWN_FIXES, Topic.OWN_CHANGES),
+    "the age of its lines": (Topic.AGE,),
+    "its file and package": (Topic.FILE_FIXES, Topic.FILE_CHANGES, Topic.PACKAGE),
+    "its code": (Topic.BRANCHING, Topic.CONTENT, Topic.COMMENTS),
+    "its uniqueness": (Topic.UNIQUENESS,),
+    "methods that resemble it": (Topic.RESEMBLANCE,),
+    "its neighbours": (Topic.NEIGHBOURS,),
 }
 
 
-def judge(name: str, unseen: Forecasts, calibration: Calibration) -> None:
-    results = []
-    for _, year, density in unseen:
-        if year.fixes >= FEWEST_FIXES:
-            expected = calibration.expected(density, year.statements, year.fix_pace, year.weights)
-            order = scores.rank_order(score(expected, year.statements, year.weights), year.statements)
-            sizes, faults, weights = (column[order] for column in (year.statements, year.faults, year.weights))
-            curve, best = (
-                make(sizes * weights, faults * weights) for make in (scores.effort_curve, scores.optimal_curve)
-            )
-            promise = scores.effort_curve(sizes * weights, expected[order] * weights)
-            hits = np.interp(20, np.cumsum(weights), np.cumsum((faults > 0) * weights)) / 20
-            gains = (scores.cost_effectiveness(curve, best, share) for share in (0.05, 0.2, 1))
-            results.append([curve.found_at(0.05), promise.found_at(0.05), curve.found_at(0.2), *gains, hits])
-    names = ("found@5", "promised", "found@20", "CE.05", "CE.20", "CE1", "hit@20")
-    means = "  ".join(f"{label} {mean:.3f}" for label, mean in zip(names, np.mean(results, axis=0), strict=True))
-    print(f"{name:38}{means}  ({len(results)} years)", flush=True)
+def figures_of(unseen: UnseenYear, calibration: Calibration) -> dict[str, float]:
+    year, expected = unseen.examples, expected_faults(unseen, calibration)
+    order = np.lexsort((year.statements, -score(expected, year.statements, year.weights)))
+    weights = year.weights[order]
+
+    def running(amounts: np.ndarray) -> np.ndarray:
+        return np.append(0, np.cumsum(amounts[order] * weights))
+
+    read, found, promised = (running(column) for column in (year.statements, year.faults, expected))
+    return {
+        "found@5": np.interp(0.05 * read[-1], read, found) / found[-1],
+        "promised@5": np.interp(0.05 * read[-1], read, promised) / promised[-1],
+        "found@20": np.interp(0.2 * read[-1], read, found) / found[-1],
+        "hit@20": np.interp(20, running(np.ones(len(order))), running(year.faults > 0)) / 20,
+    }
 
 
-def show_calibration(unseen: Forecasts, calibration: Calibration) -> None:
-    """Each year is judged as the product would: adapted to the year before it."""
-    rows = []
-    for (last_name, last, last_density), (name, year, density) in zip([unseen[-1], *unseen], unseen, strict=False):
-        adapted = calibration.adapted(last, last_density) if name == last_name and last.fixes else calibration
-        expected = adapted.expected(density, year.statements, year.fix_pace, year.weights)
-        rows.append((adapted.probability(expected, year.statements), year.faults > 0, year.weights))
-    chance, faulty, weights = map(np.concatenate, zip(*rows, strict=True))
-    band = np.digitize(chance, scores.CALIBRATION_EDGES)
-    for number in np.unique(band):
-        promised, came = (
-            np.average(column[band == number], weights=weights[band == number]) for column in (chance, faulty)
-        )
-        print(f"risk {promised:.4f}  fixed {came:.4f}  of {weights[band == number].sum():,.0f} methods")
+def show_figures(title: str, unseen: Iterable[UnseenYear], calibration: Calibration) -> None:
+    results = [figures_of(one, calibration) for one in unseen if one.examples.fixes >= FEWEST_FIXES]
+    means = "  ".join(f"{name} {np.mean([result[name] for result in results]):.3f}" for name in results[0])
+    print(f"{title:38}{means}  ({len(results)} years)", flush=True)
 
 
-def compare(corpus: Corpus, calibration: Calibration) -> None:
-    def keeping(topics: Iterable[str]) -> Forecasts:
-        kept = np.isin(corpus.topics, list(topics))
-        years = {name: [replace(year, table=year.table[:, kept]) for year in own] for name, own in corpus.years.items()}
-        return list(forecasts(years, trees=False, local=False))
+def show_calibration(unseen: list[UnseenYear], calibration: Calibration) -> None:
+    """Each year is judged as the product would judge it: adapted to the year before."""
+    chances = []
+    for last, one in zip([unseen[-1], *unseen], unseen, strict=False):
+        can_adapt = last.project == one.project and last.examples.fixes
+        adapted = calibration.adapted(last.examples, last.log_density) if can_adapt else calibration
+        chances.append(adapted.probability(expected_faults(one, adapted), one.examples.statements))
+    chance = np.concatenate(chances)
+    faulty = np.concatenate([one.examples.faults > 0 for one in unseen])
+    weights = np.concatenate([one.examples.weights for one in unseen])
+    bands = np.digitize(chance, evaluation.CALIBRATION_EDGES)
+    for band in np.unique(bands):
+        rows = bands == band
+        predicted, observed = (np.average(column[rows], weights=weights[rows]) for column in (chance, faulty))
+        print(f"risk {predicted:.4f}  fixed {observed:.4f}  of {weights[rows].sum():,.0f} methods")
 
-    judge("the prior alone", list(forecasts(corpus.years, local=False)), calibration)
-    judge("its linear part alone", keeping(corpus.topics), calibration)
-    so_far: list[str] = []
+
+def compare_families(years: YearsByProject, features: list[Feature], calibration: Calibration) -> None:
+    def without(topics: Iterable[Topic]) -> Iterable[UnseenYear]:
+        kept = [column for column, feature in enumerate(features) if feature.topic not in topics]
+        fewer = {name: [replace(one, features=one.features[:, kept]) for one in own] for name, own in years.items()}
+        directions = [int(features[column].direction) for column in kept]
+        return forecast_unseen(fewer, directions, with_trees=False, with_own_trees=False)
+
+    show_figures("the prior's linear part alone", without(()), calibration)
     for family, topics in FAMILIES.items():
-        so_far += topics
-        judge(f"  adding {family}", keeping(so_far), calibration)
-    for family, topics in FAMILIES.items():
-        judge(f"  without {family}", keeping(set(corpus.topics) - set(topics)), calibration)
+        show_figures(f"  without {family}", without(topics), calibration)
+
+
+def train(clones: Iterable[Path], work: Path, *, compare: bool = False) -> Prior:
+    projects = {clone.name: load_project(clone, work) for clone in clones}
+    years = {name: project.years for name, project in projects.items()}
+    features = sample_features()
+    directions = [int(feature.direction) for feature in features]
+
+    unseen = list(forecast_unseen(years, directions))
+    calibration = fit_calibration(unseen)
+    show_figures("the prior and the project's own trees", unseen, calibration)
+    show_calibration(unseen, calibration)
+    if compare:
+        compare_families(years, features, calibration)
+    roots = sorted(root for project in projects.values() for root in project.root_commits)
+    return Prior(fit_prior(years, directions), calibration, roots, rounded(features))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("clones", type=Path)
     parser.add_argument("work", type=Path)
-    parser.add_argument(
-        "--compare", action="store_true", help="also show what each part and each family of measures adds"
-    )
+    parser.add_argument("--compare", action="store_true", help="also show what each family of features adds")
     args = parser.parse_args()
     args.work.mkdir(parents=True, exist_ok=True)
-    corpus = gather(args.clones, Path(__file__).with_name("projects.txt").read_text().split(), args.work)
-    unseen = list(forecasts(corpus.years))
-    calibration = fit_calibration([(year, density) for _, year, density in unseen])
-    prior = fit_prior(corpus.years)
-    replace(prior, features=corpus.features, calibration=calibration, root_commits=corpus.root_commits).save()
-    judge("the prior and the project's own trees", unseen, calibration)
-    show_calibration(unseen, calibration)
-    if args.compare:
-        compare(corpus, calibration)
+    train([args.clones / name for name in project_names()], args.work, compare=args.compare).save()
 
 
 if __name__ == "__main__":

@@ -31,7 +31,7 @@ def check(
     change = unpushed(repo, repo.commit(at or "HEAD")) if range is None else read_range(repo, range, at=at)
     project = open_before(path, change, **options)
     if not any(project.scope.is_mined(file.path) for file in project.files(change.tip)):
-        Forecaster(project, change.tip).forecast  # noqa: B018  # It raises the error that says what is missing.
+        Forecaster(project, change.tip).require_methods()
     warnings = check_change(project, change, at)
     if range is None and (change.is_empty or not change.bases):
         why = "every commit is on a remote already" if change.bases else "no remote has any of these commits"
@@ -41,9 +41,7 @@ def check(
 
 def open_before(path: Location, change: Change, **options: Unpack[Options]) -> Project:
     """Take the team's settings and attributes from the base, so that a change can't loosen its own check."""
-    project = Project.open(path, settings_at=change.base, **options)
-    project.conventions_at = change.base
-    return project
+    return Project.open(path, settings_at=change.base, conventions_at=change.base, **options)
 
 
 def check_change(project: Project, change: Change, at: str | None = None) -> Warnings:

@@ -19,10 +19,8 @@ from gitfault.history.tables import NONE
 from gitfault.labels.fixes import evidence_key
 from gitfault.languages import NAMES, SUFFIXES, suffix_of
 from gitfault.languages.production import Role, role_of_path
-from gitfault.model.examples import fix_pace
 from gitfault.model.forecast import Forecast, Skipped
-from gitfault.model.local import Model, lesson_positions, train, training_moment
-from gitfault.model.prior import shipped_prior
+from gitfault.model.project_model import ProjectModel, train, training_moment, training_positions
 from gitfault.model.reasons import Explainer, Factor, reasons
 from gitfault.model.scoring import score
 from gitfault.model.threshold import warning_score
@@ -39,8 +37,11 @@ class Forecaster:
 
     @cached_property
     def forecast(self) -> Forecast:
-        if entry := self._project.cache.read("forecasts", self.key):
-            return Forecast.unpack(entry)
+        entry = self._project.cache.read("forecasts", self.key)
+        return Forecast.unpack(entry) if entry else self.store()
+
+    def store(self) -> Forecast:
+        """Rank the methods, and keep the result for later commands."""
         forecast = self._rank()
         self._project.cache.write("forecasts", self.key, forecast.pack(), keep=_KEPT_FORECASTS)
         return forecast
@@ -58,14 +59,14 @@ class Forecaster:
         return self._explainer.factors(self.forecast.rows[[rank]])[0]
 
     @cached_property
-    def model(self) -> Model:
+    def model(self) -> ProjectModel:
         project, past = self._project, self._project.past(self._source)
         as_of = training_moment(past.moment)
-        positions = self._lesson_positions(as_of)
+        positions = self._training_positions(as_of)
         key = fingerprint(self._rules, as_of.commit_id, positions, past.conventions)
         if entry := project.cache.read("models", key):
-            return Model.unpack(entry, shipped_prior())
-        model = train(past, as_of, positions, shipped_prior(), project.progress)
+            return ProjectModel.unpack(entry)
+        model = train(past, as_of, positions, project.progress)
         project.cache.write("models", key, model.pack(), keep=_KEPT_MODELS)
         return model
 
@@ -73,18 +74,28 @@ class Forecaster:
         """Expected faults, probability and score for each method of `features.snapshot`. It needs no line numbers."""
         features, model = self.features, self.model
         statements = features.snapshot.statements
-        expected = model.calibration.expected(model.predict(features.matrix()), statements, fix_pace(features))
+        expected = model.calibration.expected(
+            model.predict(features.matrix()), statements, features.activity.fixes_per_year
+        )
         scores = score(expected, statements)
         return expected, model.calibration.probability(expected, statements), scores
 
-    def _rank(self) -> Forecast:
-        inventory = self._project.inventory(self._source)
+    def require_methods(self) -> None:
+        """Raise an error that says why, if there is no method to rank."""
+        past = self._project.past(self._source)
+        if not len(past.methods(past.moment)):
+            raise self._nothing_to_rank(self._skipped_files())
+
+    def _skipped_files(self) -> list[Skipped]:
         past = self._project.past(self._source)
         files = past.production_files(past.moment)
         files = files.where(files.skipped != NONE)
-        skipped = sorted(map(Skipped, past.history.texts(files.path), past.history.texts(files.skipped)))
-        if not len(inventory):
-            raise self._nothing_to_rank(skipped)
+        return sorted(map(Skipped, past.history.texts(files.path), past.history.texts(files.skipped)))
+
+    def _rank(self) -> Forecast:
+        self.require_methods()
+        inventory = self._project.inventory(self._source)
+        past = self._project.past(self._source)
         expected, probability, scores = self.estimate()
         order = np.argsort(-scores, kind="stable")
         return Forecast(
@@ -95,8 +106,8 @@ class Forecaster:
             probability[order],
             scores[order],
             warning_score(self.features, scores),
-            self.model.basis,
-            skipped,
+            self.model.summary,
+            self._skipped_files(),
             self._unranked_languages(past.moment.commit_id),
         )
 
@@ -123,13 +134,13 @@ class Forecaster:
         notable = (suffix for suffix in NAMES if totals[suffix] > _NOTABLE_SHARE * totals.total())
         return [NAMES[suffix] for suffix in notable if suffix not in SUFFIXES]
 
-    def _lesson_positions(self, as_of: Moment) -> list[int]:
+    def _training_positions(self, as_of: Moment) -> list[int]:
         """Placing the tags takes a walk, so its result is kept too. A new tag then seldom costs a new model."""
         project = self._project
         key = fingerprint(project.history_key, as_of.commit_id, project.tags, project.settings.release_tags)
         if entry := project.cache.read("snapshots", key):
             return list(entry.values)
-        positions = lesson_positions(as_of, snapshots(as_of, project.releases(as_of)))
+        positions = training_positions(as_of, snapshots(as_of, project.releases(as_of)))
         project.cache.write("snapshots", key, Entry(positions), keep=_KEPT_MODELS)
         return positions
 

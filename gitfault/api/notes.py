@@ -20,7 +20,7 @@ EMPTY_RANGE = "this range has no commits. For what another branch adds, write HE
 def on_forecast(project: Project, forecast: Forecast) -> Iterator[str]:
     if project.repo.shallow:
         yield "this clone is shallow, so the older history is missing from the ranking"
-    if not forecast.basis.snapshots:
+    if not forecast.training.snapshots:
         yield "too few fixes to learn from here, so the ranking rests on recent change and on other projects' fixes"
     if forecast.unranked_languages:
         yield f"only Java is ranked, not this project's {' and '.join(forecast.unranked_languages)}"

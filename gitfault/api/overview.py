@@ -17,7 +17,7 @@ from gitfault.history.moment import day_of
 from gitfault.history.tables import NONE
 from gitfault.languages import SUFFIXES
 from gitfault.languages.production import Role, role_of_path, source_root
-from gitfault.model.forecast import Basis, Skipped
+from gitfault.model.forecast import Skipped, TrainingSummary
 from gitfault.review.hook import installed_hook
 from gitfault.settings import path_matcher
 
@@ -46,7 +46,7 @@ class Status:
     methods: int
     statements: int
     skipped: tuple[Skipped, ...]
-    model: Basis | None  # None where there is nothing to rank
+    model: TrainingSummary | None  # None where there is nothing to rank
     cache: Path
     cache_bytes: int
     hook: Path | None
@@ -71,7 +71,7 @@ def status(path: Location = ".", *, at: str | None = None, **options: Unpack[Opt
         methods=len(forecast) if forecast else 0,
         statements=int(forecast.inventory.table.statements.sum()) if forecast else 0,
         skipped=tuple(sorted(map(Skipped, past.history.texts(skipped.path), past.history.texts(skipped.skipped)))),
-        model=forecast.basis if forecast else None,
+        model=forecast.training if forecast else None,
         cache=project.cache.folder,
         cache_bytes=project.cache.size(),
         hook=installed_hook(project.repo),
@@ -85,11 +85,11 @@ def update(path: Location = ".", *, rebuild: bool = False, at: str | None = None
     head = project.resolve(source).base
     if rebuild:
         project.cache.clear()
-    Forecaster(project, source).forecast  # noqa: B018  # Asking for it stores it.
+    Forecaster(project, source).store()
     # The hook needs the model from before the commits that are still to be pushed.
     base = unpushed(project.repo, head).base
     if base and base != head and len(project.inventory(base)):
-        Forecaster(project, base).forecast  # noqa: B018
+        Forecaster(project, base).store()
     if project.cache.write_failure:
         raise InputError(
             f"can't write the cache in {project.cache.folder}: {project.cache.write_failure}",

@@ -18,8 +18,8 @@ from gitfault.history.inventory import Inventory, unlocated_files
 from gitfault.history.moment import Moment
 from gitfault.history.releases import Release, one_for_each_base, release_tags
 from gitfault.history.scope import Scope
-from gitfault.history.store import HistoryStore
-from gitfault.history.tables import NONE, History
+from gitfault.history.store import HistoryStore, clear_if_blobs_arrived
+from gitfault.history.tables import NONE, History, Lines
 from gitfault.labels.past import LabelledPast
 from gitfault.languages import SUFFIXES
 from gitfault.progress import Progress, no_progress
@@ -45,14 +45,21 @@ Source = str | Pending  # a revision, or what is pending on top of HEAD
 class Project:
     """It reads the repository once: open a new one to see later changes."""
 
-    def __init__(self, repo: Repository, settings: Settings, jobs: int | None, progress: Progress) -> None:
+    def __init__(
+        self,
+        repo: Repository,
+        settings: Settings,
+        jobs: int | None,
+        progress: Progress,
+        conventions_at: str | None = None,
+    ) -> None:
         self.repo = repo
         self.settings = settings
         self.cache = Cache.of(repo)
         self.scope = Scope(settings.include, settings.exclude)
         self.jobs = jobs
         self.progress = progress
-        self.conventions_at: str | None = None  # a commit whose .gitattributes and the like hold for every source
+        self._conventions_at = conventions_at
         self._resolved: dict[Source, Uncommitted] = {}
         self._moments: dict[str, Moment] = {}
         self._pasts: dict[Source, LabelledPast] = {}
@@ -64,11 +71,15 @@ class Project:
         path: str | Path = ".",
         *,
         settings_at: str | None = None,
+        conventions_at: str | None = None,
         jobs: int | None = None,
         allow_shallow: bool = False,
         progress: Progress = no_progress,
     ) -> "Project":
-        """The team's settings come from the working tree, or from the revision `settings_at`."""
+        """The team's settings come from the working tree, or from the revision `settings_at`.
+
+        With `conventions_at`, the .gitattributes and the like of that commit hold for every source.
+        """
         repo = Repository.discover(Path(path))
         if repo.shallow and not allow_shallow:
             raise InputError(
@@ -76,7 +87,8 @@ class Project:
                 hint="Run `git fetch --unshallow`; in GitHub Actions set `fetch-depth: 0`. "
                 "To go on with less, pass --allow-shallow.",
             )
-        return cls(repo, load_settings(repo, _team_settings(repo, settings_at)), jobs, progress)
+        clear_if_blobs_arrived(Cache.of(repo), repo)
+        return cls(repo, load_settings(repo, _team_settings(repo, settings_at)), jobs, progress, conventions_at)
 
     def as_at(self, commit: str) -> "Project":
         """Open it as `--at` would, quietly, and without loading the history again."""
@@ -115,29 +127,24 @@ class Project:
         if source not in self._pasts:
             pending = self.resolve(source)
             if any(self.scope.is_mined(change.path) for change in pending.changes):
-                commit = len(self.mine([pending.base]).ids)
-                moment = Moment.of(self._miner.mine_uncommitted(pending), commit)
+                history = self._miner.mine_uncommitted(pending, self.moment(pending.base).time)
+                moment = Moment.of(history, len(history.ids) - 1)
             else:
                 moment = self.moment(pending.base)
             _refuse_partial_clone(moment)
-            read = conventions.Conventions.read(self.repo, self.files(self.conventions_at or pending.base), pending)
+            read = conventions.Conventions.read(self.repo, self.files(self._conventions_at or pending.base), pending)
             self._pasts[source] = LabelledPast(self.repo, self.settings, read, moment, self.cache)
         return self._pasts[source]
 
     def inventory(self, source: Source) -> Inventory:
-        """List the production methods with their places. For many moments, `locate` them all first."""
+        """List the production methods with their places."""
         past = self.past(source)
-        if self.locate(past, [past.moment]):
-            past = self.past(source)
-        return Inventory.of(past, past.moment)
+        return Inventory.of(past, past.moment, self.lines(past, [past.moment]))
 
-    def locate(self, past: LabelledPast, moments: Sequence[Moment]) -> bool:
-        """Store the lines of all methods at these moments. If that took work, `past` is stale: ask for it anew."""
-        if not (files := unlocated_files(past, moments)):
-            return False
-        self._miner.locate(files)
-        self._pasts.clear()
-        return True
+    def lines(self, past: LabelledPast, moments: Sequence[Moment]) -> Lines:
+        """Return where the methods stand in all production files of these moments."""
+        files = unlocated_files(past, moments)
+        return Lines.joined([past.history.lines, self._miner.locate(files)]) if files else past.history.lines
 
     def files(self, commit: str) -> list[TreeFile]:
         if commit not in self._trees:
@@ -156,14 +163,11 @@ class Project:
 
     @cached_property
     def history_key(self) -> str:
-        key = fingerprint(refs.graph_overrides(self.repo), self.settings.include)
-        if self.repo.promised_packs():
-            HistoryStore(self.cache, key, self.repo)  # It empties the cache if missing blobs have arrived.
-        return key
+        return fingerprint(refs.graph_overrides(self.repo), self.settings.include)
 
     @cached_property
     def _store(self) -> HistoryStore:
-        return HistoryStore(self.cache, self.history_key, self.repo)
+        return HistoryStore(self.cache, self.history_key)
 
     @cached_property
     def _miner(self) -> "Miner":

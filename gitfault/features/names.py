@@ -9,14 +9,16 @@ from typing import NamedTuple
 import numpy as np
 
 from gitfault.git.repository import encode
-from gitfault.history.columns import Rows, UntypedArray, numbered, spans
+from gitfault.history.columns import Ints, Rows, numbered, spans
 from gitfault.languages.measures import call_key
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 
 
 class Uses(NamedTuple):
-    holder: Rows  # the method
+    """A row for each use of a word by a method."""
+
+    method: Rows
     word: Rows  # numbered from 0
 
 
@@ -28,7 +30,7 @@ class Names:
         self._name_of_method, self._parameters_of_method = name[of_method], parameters[of_method]
 
     @cached_property
-    def call_keys(self) -> UntypedArray:
+    def call_keys(self) -> Ints:
         """Without the arity."""
         return np.array([call_key(encode(name), 0) for name in self._names], np.uint32)[self._name_of_method]
 
@@ -44,8 +46,8 @@ class Names:
 def _uses(texts: list[str], text_of_method: Rows, split: Callable[[str], list[str]]) -> Uses:
     words = [*map(split, texts)]
     counts = np.fromiter(map(len, words), np.intp)
-    holder, positions = spans((np.cumsum(counts) - counts)[text_of_method], counts[text_of_method])
-    return Uses(holder, numbered(chain.from_iterable(words))[1][positions])
+    method, positions = spans((np.cumsum(counts) - counts)[text_of_method], counts[text_of_method])
+    return Uses(method, numbered(chain.from_iterable(words))[1][positions])
 
 
 @lru_cache(maxsize=100_000)

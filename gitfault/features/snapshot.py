@@ -1,11 +1,11 @@
-"""The production methods at one moment and the changes that led to them, as the columns that measures are made of."""
+"""The production methods at one moment and the changes that led to them, as the columns that features are made of."""
 
 from functools import cached_property
 
 import numpy as np
 
 from gitfault.features.names import Names
-from gitfault.history.columns import Floats, Rows, UntypedArray, exact, numbered
+from gitfault.history.columns import Floats, Mask, Numbers, Rows, exact, numbered
 from gitfault.history.moment import Moment
 from gitfault.history.tables import DAY, NONE, ChangeKind, Versions
 from gitfault.labels.past import LabelledPast
@@ -39,27 +39,29 @@ class Snapshot:
         return self.past.history.versions.take(self.change_rows)
 
     @cached_property
-    def is_birth(self) -> UntypedArray:
+    def is_introduction(self) -> Mask:
         return self.changes.change & ChangeKind.INTRODUCED > 0
 
     @cached_property
-    def place_of_change(self) -> Rows:
+    def method_of_change(self) -> Rows:
         """For each change, the position of its method, or the count of methods if it is not among them."""
-        return self._places[self.changes.method]
+        return self._position_by_identity[self.changes.method]
 
-    def by_method(self, amounts: UntypedArray) -> Floats:
+    def by_method(self, amounts: Numbers) -> Floats:
         """Sum an amount for each change over each method."""
-        return np.bincount(self.place_of_change, exact(amounts), len(self) + 1).astype(float)[self.twin]
+        return np.bincount(self.method_of_change, exact(amounts), len(self) + 1).astype(float)[
+            self.position_of_identity
+        ]
 
-    def most_by_method(self, amounts: UntypedArray, default: float) -> Floats:
+    def most_by_method(self, amounts: Numbers, default: float) -> Floats:
         most = np.full(len(self) + 1, -np.inf)
-        np.maximum.at(most, self.place_of_change, amounts.astype(float))
-        return np.where(np.isinf(most), default, most)[self.twin]
+        np.maximum.at(most, self.method_of_change, amounts.astype(float))
+        return np.where(np.isinf(most), default, most)[self.position_of_identity]
 
     @cached_property
-    def twin(self) -> Rows:
-        """Each method's own position. Two that a merge left with one identity share theirs."""
-        return self._places[self.versions.method]
+    def position_of_identity(self) -> Rows:
+        """Each method's own position. A merge can leave two methods with one identity, which then share one."""
+        return self._position_by_identity[self.versions.method]
 
     @cached_property
     def file_of_method(self) -> Rows:
@@ -78,7 +80,7 @@ class Snapshot:
         identities = live.file[np.searchsorted(live.path, self.versions.path[self.first_of_file])]
         number = np.full(len(self.past.history.versions), count)
         number[identities[identities != NONE]] = np.flatnonzero(identities != NONE)
-        now = np.append(self.file_of_method, count)[self.place_of_change]
+        now = np.append(self.file_of_method, count)[self.method_of_change]
         return np.where(now < count, now, number[self.changes.file])
 
     @cached_property
@@ -96,15 +98,15 @@ class Snapshot:
         return Names(self.past.history.texts(signatures), of_method)
 
     @cached_property
-    def file_statements(self) -> UntypedArray:
-        return np.bincount(self.file_of_method, self.statements)
+    def file_statements(self) -> Floats:
+        return np.bincount(self.file_of_method, self.statements).astype(float)
 
     @cached_property
     def package_of_file(self) -> Rows:
         return numbered(path.rpartition("/")[0] for path in self.paths)[1]
 
     @cached_property
-    def _places(self) -> Rows:
-        places = np.full(len(self.past.history.versions), len(self))
-        places[self.versions.method] = np.arange(len(self))
-        return places
+    def _position_by_identity(self) -> Rows:
+        positions = np.full(len(self.past.history.versions), len(self))
+        positions[self.versions.method] = np.arange(len(self))
+        return positions

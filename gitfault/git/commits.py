@@ -14,7 +14,7 @@ _DIFF_TREE = ("diff-tree", "--stdin", "-r", "-z", "--raw", "--root", "--no-renam
 class Commit(NamedTuple):
     id: str
     parents: tuple[str, ...]
-    committed: int  # seconds since 1970 as recorded, or 0 if malformed
+    authored: int  # seconds since 1970, or 0 if malformed. Unlike the committer's date it outlasts a rebase.
     author: str  # "Name <address>", before any .mailmap
 
 
@@ -40,7 +40,7 @@ class Message(NamedTuple):
 def walk(repo: Repository, tips: Iterable[str], known: Iterable[str] = ()) -> list[Commit]:
     """List the ancestors of `tips` that are not those of `known`, parents first."""
     revisions = [*tips, *(f"^{commit}" for commit in known)]
-    options = ("--topo-order", "--reverse", "--format=%x00%P%x00%ct%x00%an <%ae>%x00")
+    options = ("--topo-order", "--reverse", "--format=%x00%P%x00%at%x00%an <%ae>%x00")
     # A known commit may have been pruned. The option covers only what is read after it.
     listing = repo.text("rev-list", "--ignore-missing", *_REV_LIST[1:], *options, stdin=as_lines(revisions))
     return [

@@ -8,11 +8,12 @@ from pathlib import PurePosixPath
 
 import numpy as np
 
+from gitfault.git.objects import TreeFile
 from gitfault.history.columns import Column, Ints, Mask, Rows, Table, distinct
 from gitfault.history.method import Method
 from gitfault.history.moment import Moment
 from gitfault.history.past import Past
-from gitfault.history.tables import NONE, Versions, method_id
+from gitfault.history.tables import NONE, Lines, Versions, method_id
 from gitfault.languages.measures import name_of
 
 
@@ -35,14 +36,14 @@ class Inventory:
     strings: Sequence[str]
 
     @classmethod
-    def of(cls, past: Past, moment: Moment) -> "Inventory":
-        """Rows are in the order of `past.methods(moment)`."""
+    def of(cls, past: Past, moment: Moment, lines: Lines) -> "Inventory":
+        """Rows are in the order of `past.methods(moment)`. `lines` must cover the moment's production files."""
         history, rows = past.history, past.methods(moment)
         versions = history.versions.take(rows)
         table = MethodTable.zeros(len(rows))
         table.id, table.digest = _told_apart(versions.id), versions.digest
         table.statements = history.measures_of(rows).statements
-        table.start_line, table.end_line = _lines(moment, versions)
+        table.start_line, table.end_line = _lines(moment, versions, lines)
         used, positions = np.unique([versions.path, versions.owner, versions.signature], return_inverse=True)
         table.path, table.owner, table.signature = positions.reshape(3, -1)
         return cls(table, history.texts(used))
@@ -97,8 +98,8 @@ def class_of(owner: str, path: str) -> str:
     return owner or PurePosixPath(path).stem
 
 
-def unlocated_files(past: Past, moments: Iterable[Moment]) -> list[tuple[str, str]]:
-    """List the paths and blobs of the production files whose methods' lines are not stored."""
+def unlocated_files(past: Past, moments: Iterable[Moment]) -> list[TreeFile]:
+    """List the production files for which the history does not hold the lines of their methods."""
     history = past.history
     located = np.zeros(len(history.strings), bool)
     located[history.lines.blob] = True
@@ -108,11 +109,11 @@ def unlocated_files(past: Past, moments: Iterable[Moment]) -> list[tuple[str, st
             files = past.production_files(moment)
             files = files.where((files.skipped == NONE) & ~located[files.blob])
             lacking |= zip(history.texts(files.blob), history.texts(files.path), strict=True)
-    return [(path, blob) for blob, path in lacking.items()]
+    return [TreeFile(blob, path) for blob, path in lacking.items()]
 
 
-def _lines(moment: Moment, versions: Versions) -> tuple[Ints, Ints]:
-    files, lines = moment.live_files, moment.history.lines
+def _lines(moment: Moment, versions: Versions, lines: Lines) -> tuple[Ints, Ints]:
+    files = moment.live_files
     lines = lines.take(np.flatnonzero(np.isin(lines.blob, files.blob)))
     blobs = files.blob[np.searchsorted(files.path, versions.path)]
     # A method's name and its blob, as one number

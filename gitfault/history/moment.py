@@ -67,15 +67,21 @@ class Moment:
 
     @cached_property
     def calendar(self) -> Ints:
-        """A time for each commit of the mainline that never runs back, and that a single odd date does not move."""
-        times = self._dates[self.mainline]
-        confirmed = np.minimum(times, np.concatenate([times[:1], times[:-1]]))
+        """A time for each commit of the mainline that never runs back, and that a single odd date does not move.
+
+        Only commits that change production code move it, so that the same code always gets the same list.
+        """
+        positions = self._positions_with_code
+        times = self._dates[self.mainline[positions]]
+        confirmed = np.zeros(len(self.mainline), np.int64)
+        confirmed[positions] = np.minimum(times, np.concatenate([times[:1], times[:-1]]))
         calendar = np.maximum.accumulate(confirmed)
         return np.maximum(calendar, calendar[np.argmax(calendar > 0)])
 
     @cached_property
     def time(self) -> int:
-        return max(int(self._dates[self.commit]), int(self.calendar[-1]))
+        """When the production code was last changed. All ages are counted back from here."""
+        return max(int(self._dates[self.mainline[self._positions_with_code[-1]]]), int(self.calendar[-1]))
 
     @property
     def age_days(self) -> float:
@@ -86,7 +92,8 @@ class Moment:
         """For each commit, its time as seen from here. One that is unknown or far ahead takes that of its arrival."""
         times = self._dates
         arrival = self.calendar[np.minimum(self.entered, self.position)]
-        return np.minimum(np.where((times == 0) | (times > self.time + _FAR_AHEAD), arrival, times), self.time)
+        latest = np.where(self.history.changes_code, self.time, max(self.time, int(times[self.commit])))
+        return np.minimum(np.where((times == 0) | (times > latest + _FAR_AHEAD), arrival, times), latest)
 
     @cached_property
     def live_versions(self) -> Rows:
@@ -97,6 +104,11 @@ class Moment:
     def live_files(self) -> Files:
         files = latest_files(self.history, self._on_mainline)
         return files.where(files.blob != NONE)
+
+    @cached_property
+    def _positions_with_code(self) -> Rows:
+        positions = np.flatnonzero(self.history.changes_code[self.mainline])
+        return positions if len(positions) else np.arange(len(self.mainline))
 
     @cached_property
     def _dates(self) -> Ints:

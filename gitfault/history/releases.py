@@ -67,12 +67,12 @@ def release_tags(repo: Repository, moment: Moment, tags: Iterable[Tag], globs: S
     for commit in walk(repo, set(commits.values()), [moment.commit_id]):
         # Where dates are out of order, git lists some ancestors too.
         if commit.id not in index or not moment.known[index[commit.id]]:
-            aside[commit.id] = max((place(parent)[0] for parent in commit.parents), default=NONE), commit.committed
+            aside[commit.id] = max((place(parent)[0] for parent in commit.parents), default=NONE), commit.authored
     releases = []
     for name, commit_id in commits.items():
         position, time = place(commit_id)
         descends = position == moment.position and commit_id != moment.commit_id
-        if position != NONE and time <= moment.time and not descends:
+        if position != NONE and time <= moment.times[moment.commit] and not descends:
             version = version_of(name) or tuple(map(int, re.findall(r"\d{1,9}", name)))
             releases.append(Release(name, commit_id, time, position, version))
     return sorted(releases, key=lambda release: (release.position, release.time, release.version, release.name))

@@ -13,12 +13,26 @@ from gitfault.history.tables import NONE, TABLES, Files, History, Segment, Versi
 from gitfault.storage.cache import Cache, Entry
 
 _KIND = "history-"
+_MISSING_BLOBS = "missing", "blobs"
 _SMALL_SEGMENT_VERSIONS = 2000
 _MOST_SMALL_SEGMENTS = 16
 
 
+def clear_if_blobs_arrived(cache: Cache, repo: Repository) -> None:
+    """Empty the cache if a partial clone has got blobs that the cached results were computed without."""
+    missing = cache.read(*_MISSING_BLOBS)
+    if missing is None:
+        # In a partial clone the list may have been lost, and with it all that says whether the rest is still true.
+        is_outdated = bool(repo.promised_packs())
+    else:
+        is_outdated = bool(missing.values) and max(sizes(repo, missing.values)) >= 0
+    if is_outdated:
+        cache.clear()
+        cache.write(*_MISSING_BLOBS, Entry([]))
+
+
 class HistoryStore:
-    def __init__(self, cache: Cache, key: str, repo: Repository) -> None:
+    def __init__(self, cache: Cache, key: str) -> None:
         self._cache = cache
         self._kind = _KIND + key
         self._links = [""]  # the checksum of each prefix
@@ -26,11 +40,6 @@ class HistoryStore:
         for number in count():
             entry = cache.read(self._kind, str(number))
             if not entry or entry.values["after"] != self._links[-1]:
-                break
-            if entry.values["missing"] and max(sizes(repo, entry.values["missing"]), default=-1) >= 0:
-                # A partial clone has since got blobs, and all that is stored was computed without them.
-                cache.clear()
-                del self._segments[:], self._links[1:]
                 break
             self._segments.append(_unpack(entry))
             self._links.append(entry.values["link"])
@@ -48,9 +57,17 @@ class HistoryStore:
             self._segments[-small:] = [_joined(self._segments[-small:])]
             del self._links[len(self._segments) :]
         self.history = History(self._segments)
+        self._note_missing_blobs(segment.table(Files))
         self._write_last()
         for number in superseded:
             self._cache.drop(self._kind, str(number))
+
+    def _note_missing_blobs(self, files: Files) -> None:
+        if skipped := files.where(files.skipped != NONE):
+            whys = zip(self.history.texts(skipped.blob), self.history.texts(skipped.skipped), strict=True)
+            if missing := {blob for blob, why in whys if why == Absent.MISSING.value}:
+                known = self._cache.read(*_MISSING_BLOBS)
+                self._cache.write(*_MISSING_BLOBS, Entry(sorted(missing.union(known.values if known else ()))))
 
     def _write_last(self) -> None:
         segment = self._segments[-1]
@@ -58,13 +75,7 @@ class HistoryStore:
         link = blake2b(ascii((self._links[-1], segment.ids, segment.strings)).encode(), digest_size=12)
         for buffer in buffers:
             link.update(buffer)
-        files = segment.table(Files)
-        skipped = files.where(files.skipped != NONE)
-        whys = (
-            zip(self.history.texts(skipped.blob), self.history.texts(skipped.skipped), strict=True) if skipped else ()
-        )
-        missing = {blob for blob, why in whys if why == Absent.MISSING.value}
-        values = {"after": self._links[-1], "link": link.hexdigest(), "missing": sorted(missing)}
+        values = {"after": self._links[-1], "link": link.hexdigest()}
         self._links.append(link.hexdigest())
         entry = Entry(values | {"ids": segment.ids, "strings": segment.strings}, buffers)
         self._cache.write(self._kind, str(len(self._segments) - 1), entry)

@@ -11,7 +11,7 @@ from typing import Generic, TypeVar, cast
 
 import numpy as np
 
-from gitfault.history.columns import Column, Ints, Table
+from gitfault.history.columns import Column, Ints, Mask, Table
 from gitfault.languages.measures import Measures
 
 NONE = -1
@@ -254,6 +254,11 @@ class History:
     @cached_property
     def pages(self) -> list[bytes | memoryview]:
         return [page for segment in self.segments for page in segment.pages]
+
+    @cached_property
+    def changes_code(self) -> Mask:
+        """For each commit, whether its production files differ from its first parent's."""
+        return np.bincount(self.files.commit, minlength=len(self.commits)) > 0
 
     @cached_property
     def first_parents(self) -> list[int]:

@@ -1,15 +1,15 @@
-"""Grows trees with LightGBM, loaded late and kept quiet. They always correct a start that something else has made."""
+"""Grows trees with LightGBM, loaded late and kept quiet. They always correct the predictions of another model."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
 from types import ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from gitfault.errors import InputError
-from gitfault.history.columns import Floats, UntypedArray
+from gitfault.history.columns import Floats, Matrix
 from gitfault.model.trees import LEAVES, NODES, SPLITS, Trees
 
 _POISSON = {
@@ -27,11 +27,18 @@ _POISSON = {
 }
 
 
-def boost(table: UntypedArray, faults: Floats, weights: Floats, start: Floats, options: Mapping[str, Any]) -> Trees:
-    """`start` is the log of the faults that each row is expected to have before the trees."""
+class TrainingRows(NamedTuple):
+    features: Matrix
+    targets: Floats
+    weights: Floats
+    offsets: Floats  # the log of the faults that each row is expected to have before the fit
+
+
+def boost(rows: TrainingRows, directions: Sequence[int], options: Mapping[str, Any]) -> Trees:
+    """`directions` has a `Direction` for each feature."""
     lightgbm = _lightgbm()
-    rows = lightgbm.Dataset(table, faults, weight=weights, init_score=start)
-    return as_arrays(lightgbm.train({**_POISSON, **options}, rows).dump_model())
+    dataset = lightgbm.Dataset(rows.features, rows.targets, weight=rows.weights, init_score=rows.offsets)
+    return as_arrays(lightgbm.train({**_POISSON, "monotone_constraints": directions, **options}, dataset).dump_model())
 
 
 def as_arrays(dumped: Mapping[str, Any]) -> Trees:

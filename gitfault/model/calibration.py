@@ -4,67 +4,71 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from gitfault.history.columns import Floats, UntypedArray
+from gitfault.history.columns import Floats, Ints
 from gitfault.model.examples import Examples, exposure
 
-# A year is a noisy witness. With this many fixes it counts as much as all the other projects.
-_FIXES_FOR_HALF_A_SAY = 60
+# One year of one project is noisy. With this many fixes it counts as much as all the other projects together.
+_FIXES_FOR_HALF_THE_WEIGHT = 60
 _STATEMENTS_FOR_A_FIX = 5000
-_SHARPNESSES = np.linspace(0.5, 1.4, 46)
+_EXPONENTS = np.linspace(0.5, 1.4, 46)
 _SHIFTS = np.linspace(-2, 2, 81)
 
 
 @dataclass(frozen=True, slots=True)
 class Calibration:
-    sharpness: float  # the power of the densities at which shares of faults come true
-    pace: tuple[float, float]  # log faults next year = a + b `log_pace`
+    """Where a method takes `weights`, they say how many methods each row of a sample stands for."""
+
+    exponent: float  # the power of the densities at which the predicted shares of faults come true
+    total: tuple[float, float]  # the log of next year's faults is a + b × `log_fix_rate`
     odds: tuple[float, ...]  # a logistic model on `odds_inputs`
 
     def expected(
-        self, log_density: Floats, statements: UntypedArray, fix_pace: float, weights: Floats | float = 1
+        self, log_density: Floats, statements: Ints, fixes_per_year: float, weights: Floats | float = 1
     ) -> Floats:
-        shares = shares_of(log_density * self.sharpness, statements, weights)
-        return shares * np.exp(self.pace[0] + self.pace[1] * log_pace(fix_pace, statements, weights))
+        intercept, slope = self.total
+        faults_next_year = np.exp(intercept + slope * log_fix_rate(fixes_per_year, statements, weights))
+        return _shares(log_density * self.exponent, statements, weights) * faults_next_year
 
-    def probability(self, expected: Floats, statements: UntypedArray) -> Floats:
+    def probability(self, expected: Floats, statements: Ints) -> Floats:
         return 1 / (1 + np.exp(-(odds_inputs(expected, statements) * self.odds).sum(axis=1)))
 
-    def adapted(self, unseen: Examples, log_density: Floats) -> "Calibration":
-        """Move towards what would have been right for one year of this project."""
-        say = unseen.fixes / (unseen.fixes + _FIXES_FOR_HALF_A_SAY)
-        best = best_sharpness([(unseen, log_density)])
-        sharpened = replace(self, sharpness=self.sharpness + say * (best - self.sharpness))
-        expected = sharpened.expected(log_density, unseen.statements, unseen.fix_pace, unseen.weights)
-        chance = sharpened.probability(expected, unseen.statements)
+    def adapted(self, year: Examples, log_density: Floats) -> "Calibration":
+        """Move towards what would have been right for one held-out year of this project."""
+        weight = year.fixes / (year.fixes + _FIXES_FOR_HALF_THE_WEIGHT)
+        best = best_exponent([(year, log_density)])
+        moved = replace(self, exponent=self.exponent + weight * (best - self.exponent))
+        expected = moved.expected(log_density, year.statements, year.fixes_per_year, year.weights)
+        chance = moved.probability(expected, year.statements)
         odds = chance / (1 - chance)
-        promised = [unseen.weights @ (1 - 1 / (1 + odds * np.exp(shift))) for shift in _SHIFTS]
-        shift = float(np.interp(unseen.weights @ (unseen.faults > 0), promised, _SHIFTS))
-        # The pace of fixes already follows the project, so only a part of one year's surprise will last.
-        return replace(sharpened, odds=(self.odds[0] + say * shift / 2, *self.odds[1:]))
+        predicted = [year.weights @ (1 - 1 / (1 + odds * np.exp(shift))) for shift in _SHIFTS]
+        shift = float(np.interp(year.weights @ (year.faults > 0), predicted, _SHIFTS))
+        intercept, *slopes = self.odds
+        # The rate of fixes already follows the project, so only a part of one year's error will come again.
+        return replace(moved, odds=(intercept + weight * shift / 2, *slopes))
 
 
-def log_pace(fix_pace: float, statements: UntypedArray, weights: Floats | float) -> float:
-    """Code that has had no fix yet will get some, and more of it will get more."""
-    return float(np.log(fix_pace + (statements * weights).sum() / _STATEMENTS_FOR_A_FIX))
+def log_fix_rate(fixes_per_year: float, statements: Ints, weights: Floats | float) -> float:
+    """Code that has had no fix yet will get some, and more code will get more."""
+    return float(np.log(fixes_per_year + (statements * weights).sum() / _STATEMENTS_FOR_A_FIX))
 
 
-def shares_of(log_density: Floats, statements: UntypedArray, weights: Floats | float) -> Floats:
-    amounts = exposure(statements) * np.exp(log_density)
-    return amounts / (amounts * weights).sum()
-
-
-def odds_inputs(expected: Floats, statements: UntypedArray) -> UntypedArray:
-    """A fix that mends several methods is a fraction of a fault in each, so size matters beyond the expected faults."""
+def odds_inputs(expected: Floats, statements: Ints) -> Floats:
+    """A fix to several methods is a fraction of a fault in each, so size matters beyond the expected faults."""
     return np.column_stack([np.ones(len(expected)), np.log(expected), np.log(exposure(statements))])
 
 
-def best_sharpness(years: list[tuple[Examples, Floats]]) -> float:
-    """The likeliest, given where the faults of these years fell."""
-    fits = [
+def best_exponent(years: list[tuple[Examples, Floats]]) -> float:
+    """The likeliest one, given each year's log densities and where its faults were."""
+    log_likelihoods = [
         sum(
-            (year.faults * year.weights) @ np.log(shares_of(density * power, year.statements, year.weights))
-            for year, density in years
+            (year.faults * year.weights) @ np.log(_shares(log_density * exponent, year.statements, year.weights))
+            for year, log_density in years
         )
-        for power in _SHARPNESSES
+        for exponent in _EXPONENTS
     ]
-    return float(_SHARPNESSES[np.argmax(np.array(fits))])
+    return float(_EXPONENTS[np.argmax(np.array(log_likelihoods))])
+
+
+def _shares(log_density: Floats, statements: Ints, weights: Floats | float) -> Floats:
+    amounts = exposure(statements) * np.exp(log_density)
+    return amounts / (amounts * weights).sum()

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gitfault.features.feature import Topic
 from gitfault.features.method import MethodFeatures
-from gitfault.features.method.topics import Topic
 from gitfault.history.columns import Floats, Mask, Rows, UntypedArray, distinct
 from gitfault.history.tables import DAY, ChangeKind
 from gitfault.labels.faults import FaultLabels
@@ -39,9 +39,9 @@ class Facts:
         self._features, self._snapshot, self._activity = features, features.snapshot, features.activity
         # Changes as `log` lists them and fixes as `explain` does, so that a reader who looks finds the same number.
         in_code = self._snapshot.changes.change & (ChangeKind.BODY | ChangeKind.DECLARATION) > 0
-        self._is_edit: Mask = in_code & ~self._snapshot.is_birth
+        self._is_edit: Mask = in_code & ~self._snapshot.is_introduction
         mending = np.isin(self._snapshot.change_rows, FaultLabels(self._snapshot.past).versions, kind="table")
-        self._is_fix: Mask = mending & (self._activity.likelihood >= THRESHOLD)
+        self._is_fix: Mask = mending & (self._activity.fix_likelihood >= THRESHOLD)
         self._year, self._two_years = self._whole_months(365), self._whole_months(730)
         # Each topic's fact, and what to say in its place where the topic's other measures outweigh it
         self._on_topic: dict[Topic, tuple[Callable[[int], Fact | None], str]] = {
@@ -124,7 +124,7 @@ class Facts:
         return Fact(f"{_counted(lines, 'line')} of comments" if lines else "no comments", lines > 0)
 
     def _uniqueness(self, row: int) -> Fact:
-        others = self._features.columns["lookalikes"][row] - 1
+        others = self._features.columns["same_shape"][row] - 1
         return Fact(f"{_counted(others, 'other method')} of the same shape and calls", others == 0)
 
     def _resemblance(self, row: int) -> Fact | None:
@@ -183,7 +183,7 @@ class Facts:
             pairs = distinct(groups << 32 | self._activity.commits[counted])
             return np.bincount(pairs >> 32, minlength=len(group_of_file))
 
-        changes = (self._is_edit | self._snapshot.is_birth) & self._within(self._year)
+        changes = (self._is_edit | self._snapshot.is_introduction) & self._within(self._year)
         return commits(self._is_fix & self._within(of_fixes)), commits(changes)
 
     def _within(self, period: _Period) -> Mask:

@@ -16,7 +16,7 @@ class Skipped(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Basis:
+class TrainingSummary:
     """What the model behind a forecast learned from."""
 
     trained_at: str  # the commit whose past it knows
@@ -35,7 +35,7 @@ class Forecast:
     probability: Floats  # that a fix mends it within a year
     score: Floats
     warning_score: float  # the hook speaks of methods that score at least this
-    basis: Basis
+    training: TrainingSummary
     skipped: list[Skipped]
     unranked_languages: list[str]  # each over a tenth of the production code
 
@@ -43,13 +43,13 @@ class Forecast:
         return len(self.rows)
 
     def pack(self) -> Entry:
-        values = [self.commit, self.inventory.strings, self.warning_score, asdict(self.basis)]
+        values = [self.commit, self.inventory.strings, self.warning_score, asdict(self.training)]
         columns = (self.inventory.table.records, self.rows.astype("<i8"), self.expected, self.probability, self.score)
         return Entry([*values, self.skipped, self.unranked_languages], [column.tobytes() for column in columns])
 
     @classmethod
     def unpack(cls, entry: Entry) -> "Forecast":
-        commit, strings, warning_score, basis, skipped, languages = entry.values
+        commit, strings, warning_score, training, skipped, languages = entry.values
         table, rows, *numbers = entry.buffers
         expected, probability, score = (np.frombuffer(column) for column in numbers)
         return cls(
@@ -60,7 +60,7 @@ class Forecast:
             probability,
             score,
             warning_score,
-            Basis(**basis),
+            TrainingSummary(**training),
             [Skipped(*file) for file in skipped],
             languages,
         )

@@ -8,7 +8,7 @@ from math import log
 import numpy as np
 
 from gitfault.features.method import MethodFeatures
-from gitfault.history.columns import Floats, Rows, UntypedArray
+from gitfault.history.columns import Floats, Matrix, Rows
 from gitfault.model.facts import Facts
 
 _MOST_REASONS = 3
@@ -37,7 +37,7 @@ def reasons(factors: list[Factor]) -> list[str]:
 
 
 class Explainer:
-    def __init__(self, features: MethodFeatures, contributions: Callable[[UntypedArray], Floats]) -> None:
+    def __init__(self, features: MethodFeatures, contributions: Callable[[Matrix], Floats]) -> None:
         self._features, self._contributions = features, contributions
         self._topics = [*dict.fromkeys(features.topics)]
         self._facts = Facts(features)

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from gitfault.history.columns import Floats, UntypedArray
+from gitfault.history.columns import Floats, Ints
 
 _OPENING_STATEMENTS = 0.5  # Opening a method costs a little by itself.
 _DENSE = 3  # times the average. About a twentieth of a project's statements are denser.
 
 
-def score(expected: Floats, statements: UntypedArray, weights: Floats | float = 1) -> Floats:
+def score(expected: Floats, statements: Ints, weights: Floats | float = 1) -> Floats:
     """Expected faults for each statement read, and a bonus for size where that is far above the project's average.
 
     Density alone finds the most faults in a budget, but fills the top of the list with one-liners, each unlikely to be

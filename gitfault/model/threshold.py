@@ -19,7 +19,7 @@ def warning_score(features: MethodFeatures, scores: Floats) -> float:
     commits, of_change = np.unique(activity.commits[activity.writes], return_inverse=True)
     if len(commits) < _FEWEST_COMMITS:
         return 0.0
-    touched = np.append(scores, 0)[snapshot.place_of_change] * activity.edits
+    touched = np.append(scores, 0)[snapshot.method_of_change] * activity.edits
     sums = np.bincount(of_change, exact(touched[activity.writes]))
     recent = sums[np.lexsort((sums, snapshot.days[commits]))[:_RECENT_COMMITS]]
     return float(np.quantile(recent, 1 - _SHARE_THAT_WARNS))

@@ -13,7 +13,6 @@ from gitfault.history.tables import DAY
 from gitfault.labels.faults import HORIZON
 from gitfault.labels.past import LabelledPast
 from gitfault.languages import SUFFIXES
-from gitfault.model.local import prior_saw
 from gitfault.model.prior import shipped_prior
 from gitfault.progress import Progress, no_progress
 from gitfault.research.dataset import Dataset, DatasetLevel, class_parts, method_parts
@@ -55,8 +54,8 @@ def dataset(
         failures = read_test_failures(Path(path, test_failures) if test_failures else None, past.history.ids)
         parts = class_parts(past, chosen, failures)
     else:
-        project.locate(past, [past.moment.back_at(release.position) for release in chosen])
-        parts = method_parts(project.past(at or "HEAD"), chosen)
+        lines = project.lines(past, [past.moment.back_at(release.position) for release in chosen])
+        parts = method_parts(past, chosen, lines)
     result = Dataset(level, list(_with_progress(parts, len(chosen), "Measuring releases", project.progress)))
     if not len(result):
         raise InputError(
@@ -157,7 +156,7 @@ def _histories(
         past = project.past(at or "HEAD")
         source = "its tracker's export" if project.settings.issues else "the classifier"
         notes.append(f"{name} is read up to {past.moment.commit_id[:12]}, with fixes from {source}.")
-        if prior_saw(past.moment, shipped_prior()):
+        if shipped_prior().saw_project(past.moment):
             notes.append(
                 f"{name} is among the projects that gitfault's prior learned from, so gitfault's row may be too good."
             )

@@ -13,7 +13,7 @@ from gitfault.features.calls import Calls
 from gitfault.features.snapshot import Snapshot
 from gitfault.history.columns import Ints
 from gitfault.history.inventory import Inventory
-from gitfault.history.tables import DAY, method_id
+from gitfault.history.tables import DAY, Lines, method_id
 from gitfault.labels.faults import HORIZON
 from gitfault.labels.past import LabelledPast
 from gitfault.output.csv import csv_text, spreadsheet_cell
@@ -56,14 +56,14 @@ def days_observed(past: LabelledPast, release: Milestone) -> int:
     return max(past.moment.time - past.moment.back_at(release.position).time, 0) // DAY
 
 
-def method_parts(past: LabelledPast, releases: Sequence[Milestone]) -> Iterator[DatasetPart]:
+def method_parts(past: LabelledPast, releases: Sequence[Milestone], lines: Lines) -> Iterator[DatasetPart]:
     labels = ReleaseLabels(past, [release.position for release in releases], "method", as_of=past.moment)
     # Most versions of methods last for many releases, so each is spelled out only once.
     names = np.full((len(_METHOD_TEXTS), len(past.history.versions)), "", object)
     spelled_id = cache(method_id)
     for number, release in enumerate(releases):
         snapshot = Snapshot(past, past.moment.back_at(release.position))
-        inventory = Inventory.of(past, snapshot.moment)
+        inventory = Inventory.of(past, snapshot.moment, lines)
         new = np.flatnonzero(names[0, snapshot.rows] == "")
         for version, method in zip(snapshot.rows[new].tolist(), inventory.methods(new), strict=True):
             names[:, version] = method.path, method.class_name, method.name, method.signature

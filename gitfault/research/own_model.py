@@ -7,8 +7,8 @@ import numpy as np
 
 from gitfault.history.columns import Floats, Ints, Mask, Matrix, Numbers
 from gitfault.model.examples import Examples, exposure
-from gitfault.model.local import correct
 from gitfault.model.prior import shipped_prior
+from gitfault.model.project_model import fit_corrections
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,20 +24,20 @@ class OwnModelRows:
 
 def fit_own_model(train: OwnModelRows) -> Callable[[OwnModelRows], Floats]:
     """Return a function that gives the expected faults of methods, up to a constant factor."""
-    prior, examples = shipped_prior(), []
+    prior, examples = shipped_prior().regressor, []
     for time in np.unique(train.time[train.faults > 0]).tolist():
         rows = train.take(train.time == time)
         examples.append(
             Examples(
-                table=rows.features,
+                features=rows.features,
                 statements=rows.statements,
                 weights=np.ones(len(rows.faults)),
                 faults=rows.faults,
                 targets=rows.faults,
                 fixes=round(rows.faults.sum()),
-                fix_pace=0,  # Only the calibration reads it.
+                fixes_per_year=0,  # Only the calibration reads it.
                 time=time,
             )
         )
-    trees = correct(prior, examples)
+    trees = fit_corrections(prior, examples)
     return lambda rows: exposure(rows.statements) * np.exp(prior.predict(rows.features) + trees.predict(rows.features))

@@ -1,47 +1,56 @@
 """Features from how other methods fared: those that resemble this one, and those that it calls or is called by."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
-from gitfault.features.activity import Activity, Kind
+from gitfault.features.activity import Activity, ActivityKind
 from gitfault.features.calls import Calls
-from gitfault.features.method.topics import Family, Topic
+from gitfault.features.feature import Direction, Feature, Topic
 from gitfault.features.snapshot import Snapshot
-from gitfault.history.columns import Floats, Rows, UntypedArray
+from gitfault.history.columns import Floats, Numbers, Rows
+
+_FIXES, _CHANGES, _WRITING = ActivityKind.FIXES, ActivityKind.CHANGES, ActivityKind.WRITING
 
 
-def resemblance(snapshot: Snapshot, activity: Activity, calls: Calls) -> Family:
+def resemblance(snapshot: Snapshot, activity: Activity, calls: Calls) -> Iterator[Feature]:
+    def feature(name: str, values: Numbers) -> Feature:
+        return Feature(Topic.RESEMBLANCE, name, values, Direction.RAISES)
+
     size, count = snapshot.statements, len(snapshot)
-    fixes, changes = activity.heat(Kind.FIXES, 1500).of_method, activity.heat(Kind.CHANGES, 365).of_method
+    fixes, changes = activity.recent(_FIXES, 1500).of_method, activity.recent(_CHANGES, 365).of_method
     share = 1 / np.maximum(calls.counts, 1)
-    for kind, heat in ((Kind.FIXES, fixes), (Kind.CHANGES, changes)):
-        lifts = _lifts_of_others(calls.caller, calls.called, heat * share, size * share, 30)
-        yield Topic.RESEMBLANCE, f"{kind}_of_same_calls", np.bincount(calls.caller, lifts, count) * share
-    lifts = _lifts_of_others(calls.caller, calls.called, fixes * share**0.5, size * share**0.5, 30)
+    for kind, amounts in ((_FIXES, fixes), (_CHANGES, changes)):
+        rates = _log_rates(calls.caller, calls.called, amounts * share, size * share, pseudo_size=30)
+        yield feature(f"{kind}_of_same_calls", np.bincount(calls.caller, rates, count) * share)
+    rates = _log_rates(calls.caller, calls.called, fixes * share**0.5, size * share**0.5, pseudo_size=30)
     worst = np.full(count, -1.0)
-    np.maximum.at(worst, calls.caller, lifts)
-    yield Topic.RESEMBLANCE, "fixes_of_worst_call", worst
-    for name, (holder, word), heat in (
+    np.maximum.at(worst, calls.caller, rates)
+    yield feature("fixes_of_worst_call", worst)
+    for name, uses, amounts in (
         ("fixes_of_same_name", snapshot.names.words, fixes),
         ("changes_of_same_parameters", snapshot.names.parameter_types, changes),
     ):
-        total = np.bincount(holder, _lifts_of_others(holder, word, heat, size, 60), count)
-        yield Topic.RESEMBLANCE, name, total / np.maximum(np.bincount(holder, minlength=count), 1)
+        total = np.bincount(uses.method, _log_rates(uses.method, uses.word, amounts, size, pseudo_size=60), count)
+        yield feature(name, total / np.maximum(np.bincount(uses.method, minlength=count), 1))
 
 
-def neighbours(snapshot: Snapshot, activity: Activity, calls: Calls) -> Family:
+def neighbours(snapshot: Snapshot, activity: Activity, calls: Calls) -> Iterator[Feature]:
     size = snapshot.statements + 3.0
     callers, callees = calls.from_callers(np.ones(len(snapshot))) + 1, np.maximum(calls.counts, 1)
-    for kind, half_life in ((Kind.FIXES, 1500), (Kind.WRITING, 60)):
-        heat = activity.heat(kind, half_life).of_method
-        yield Topic.NEIGHBOURS, f"{kind}_of_callees", calls.from_callees(heat / callers)
-    for kind in (Kind.CHANGES, Kind.WRITING):
-        heat = activity.heat(kind, 365).of_method
-        yield Topic.NEIGHBOURS, f"{kind}_of_callers", calls.from_callers(heat / callees) / size
-    yield Topic.NEIGHBOURS, "size_of_callees", calls.from_callees(snapshot.statements) / size
+    for kind, half_life in ((_FIXES, 1500), (_WRITING, 60)):
+        of_callees = calls.from_callees(activity.recent(kind, half_life).of_method / callers)
+        yield Feature(Topic.NEIGHBOURS, f"{kind}_of_callees", of_callees, Direction.RAISES)
+    for kind in (_CHANGES, _WRITING):
+        of_callers = calls.from_callers(activity.recent(kind, 365).of_method / callees)
+        yield Feature(Topic.NEIGHBOURS, f"{kind}_of_callers", of_callers / size, Direction.RAISES)
+    yield Feature(Topic.NEIGHBOURS, "size_of_callees", calls.from_callees(snapshot.statements) / size)
 
 
-def _lifts_of_others(holder: Rows, word: Rows, heat: Floats, size: UntypedArray, pseudo_size: int) -> Floats:
-    """For each use of a word, the log of the heat for each statement in the other methods that use it."""
-    own_heat, own_size = heat[holder], size[holder]
-    others_heat = np.maximum(np.bincount(word, own_heat)[word] - own_heat, 0)
-    return np.log((others_heat + pseudo_size) / (np.bincount(word, own_size)[word] - own_size + pseudo_size))
+def _log_rates(method: Rows, word: Rows, amounts: Numbers, sizes: Numbers, *, pseudo_size: int) -> Floats:
+    """For each use of a word by a method, the log of the activity for each statement in all methods that use it.
+
+    The method itself counts too. Otherwise its fixes would raise all the methods that resemble it, but not itself.
+    """
+    rates = (np.bincount(word, amounts[method]) + pseudo_size) / (np.bincount(word, sizes[method]) + pseudo_size)
+    return np.log(rates)[word]

@@ -7,19 +7,22 @@ from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
 
+import numpy as np
+
 from gitfault.git import commits as git_commits
 from gitfault.git.commits import Commit, FileChange
-from gitfault.git.objects import BlobReader, tree_files
+from gitfault.git.objects import BlobReader, TreeFile, tree_files
 from gitfault.git.refs import shallow_boundary
 from gitfault.git.repository import Repository
 from gitfault.git.worktree import Uncommitted
+from gitfault.history.columns import among
 from gitfault.history.mining.file_diffs import FileDiff, FileDiffer, FileJob
 from gitfault.history.mining.recorder import FileCounts, Recorder
 from gitfault.history.mining.replay import PlannedCommit, Replay
 from gitfault.history.mining.workers import Workers, usable_cores
 from gitfault.history.scope import Scope
 from gitfault.history.store import HistoryStore
-from gitfault.history.tables import UNCOMMITTED, History
+from gitfault.history.tables import UNCOMMITTED, History, Lines
 from gitfault.progress import Progress
 
 _COMMITS_IN_A_WALK = 250
@@ -65,10 +68,10 @@ class Miner:
                 done += len(batch)
             self._progress("Reading history", done, len(commits))
 
-    def mine_uncommitted(self, uncommitted: Uncommitted) -> History:
-        """Return the history with one more commit, which is not stored."""
+    def mine_uncommitted(self, uncommitted: Uncommitted, time: int) -> History:
+        """Return the history with one more commit, made at `time`, which is not stored."""
         history = self._store.history
-        commit = Commit(UNCOMMITTED, (uncommitted.base,), 0, "")
+        commit = Commit(UNCOMMITTED, (uncommitted.base,), time, "")
         plan = self._plan(commit, uncommitted.changes, None, None, boundary=False)
         with _no_garbage_collection(), BlobReader(self._repo) as blobs:
             differ = FileDiffer(blobs, uncommitted.contents)
@@ -76,14 +79,19 @@ class Miner:
             replay.play(plan, dict(zip(plan.jobs, differ.diff(plan.jobs), strict=True)))
         return History([*history.segments, replay.recorder.finish_segment()])
 
-    def locate(self, files: Iterable[tuple[str, str]]) -> None:
-        """Store the lines of the methods in each blob, given with a path."""
-        jobs = [FileJob(path, None, blob, wants_lines=True, only_lines=True) for path, blob in files]
-        recorder = Recorder(self._store.history)
-        with self._differs(expects_much=False) as (_, submit):
-            for job, diff in submit(jobs)().items():
-                recorder.add_lines(job.new or "", diff.lines or ())
-        self._store.append(recorder.finish_segment())
+    def locate(self, files: Sequence[TreeFile]) -> Lines:
+        """Return where the methods stand in these files, whose blobs have been mined, and store that."""
+        history = self._store.history
+        blobs = np.array([history.string_index[file.blob] for file in files])
+        if lacking := np.flatnonzero(~among(blobs, history.lines.blob)).tolist():
+            jobs = [FileJob(files[at].path, None, files[at].blob, wants_lines=True, only_lines=True) for at in lacking]
+            recorder = Recorder(history)
+            with self._differs(expects_much=False) as (_, submit):
+                for job, diff in submit(jobs)().items():
+                    recorder.add_lines(job.new or "", diff.lines or ())
+            self._store.append(recorder.finish_segment())
+        lines = self._store.history.lines
+        return lines.where(among(lines.blob, blobs))
 
     @contextmanager
     def _differs(self, *, expects_much: bool) -> Iterator[tuple[FileDiffer, Callable[[list[FileJob]], _Results]]]:

@@ -137,7 +137,7 @@ class Recorder:
             birth = encode("\0".join((self._commit_id, step.path, *key)))
             method, number, paths = row, int.from_bytes(blake2b(birth, digest_size=8).digest()), ()
         digest, prints, callees = (new.digest, new.fingerprints, new.callees) if new else (0, b"", b"")
-        version = Version(row, method, number, step.path, key, digest, prints, step.origins, paths)
+        version = Version(row, method, number, step.path, key, digest, prints, step.origins, callees, paths)
         added, deleted = _body_clauses(step)
         strings, rows = self._strings, self._rows
         owner, signature = key

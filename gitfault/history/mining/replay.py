@@ -10,12 +10,13 @@ from rpds import HashTrieMap
 from gitfault.git.commits import Commit, FileChange
 from gitfault.git.objects import TreeFile
 from gitfault.history.mining import merges
-from gitfault.history.mining.comparison import Comparison, compare
+from gitfault.history.mining.comparison import compare
 from gitfault.history.mining.dates import repair_date
 from gitfault.history.mining.file_diffs import FileDiff, FileDiffer, FileJob
 from gitfault.history.mining.matching import Unmatched, match
 from gitfault.history.mining.origins import MethodChange, carry_origins
 from gitfault.history.mining.recorder import FileCounts, Recorder
+from gitfault.history.mining.renames import follow_bodies
 from gitfault.history.mining.trees import FileState, StoredTrees, Tree, Version
 from gitfault.history.tables import NONE, History
 from gitfault.languages.outline import OUTSIDE_METHODS, Key
@@ -47,7 +48,7 @@ class Replay:
     def play(self, plan: PlannedCommit, diffs: Mapping[FileJob, FileDiff]) -> None:
         commit, recorder = plan.commit, self.recorder
         parents = [recorder.index[parent] for parent in commit.parents]
-        date = repair_date(commit.committed, recorder.dates(parents))
+        date = repair_date(commit.authored, recorder.dates(parents))
         recorder.begin_commit(commit.id, parents, date, commit.author, plan.boundary, plan.counts)
         tree, *other_trees = map(self._take_tree, commit.parents or [None])
         if plan.jobs or plan.brought_in:
@@ -84,7 +85,7 @@ class _CommitReplay:
                 self._edit_file(FileJob(*change), None)
         for job in plan.jobs:
             self._edit_file(job, diffs[job])
-        _undo_swaps(self._steps)
+        self._steps, self._gone, self._came = follow_bodies(self._steps, self._gone, self._came, self._before)
         self._follow_strays()
         if self._others:
             self._join_other_parents()
@@ -166,19 +167,3 @@ class _CommitReplay:
                 self._recorder.add_version(step, self._before[step.path].identity)
         for path, after in self._after.items():
             self._recorder.add_file(path, self._before[path].methods, after)
-
-
-def _undo_swaps(steps: list[MethodChange]) -> None:
-    """Two methods that traded bodies really traded names."""
-    by_trade = {
-        (step.old.fingerprints[4:], step.new.fingerprints[4:]): step
-        for step in (steps if len(steps) > 1 else ())
-        if step.old and step.new and step.new.signature and step.comparison.edits
-    }
-    for (old_body, new_body), step in by_trade.items():
-        if old_body and old_body < new_body and (other := by_trade.get((new_body, old_body))):
-            step.old, other.old = other.old, step.old
-            for traded in (step, other):
-                assert traded.old
-                assert traded.new
-                traded.comparison = Comparison.of_fingerprints(traded.old.fingerprints, traded.new.fingerprints)

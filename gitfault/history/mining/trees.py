@@ -24,6 +24,7 @@ class Version(NamedTuple):
     digest: int
     fingerprints: bytes
     origins: list[int]  # one for each clause
+    callees: bytes
     former_paths: tuple[str, ...]
 
 
@@ -85,6 +86,7 @@ class StoredTrees:
         start, size = int(versions.page_offset[row]), int(versions.clauses[row]) * 4
         page = self._page(int(versions.page[row]))
         paths, previous = versions.path, versions.previous
+        first_callee = int(versions.callees_offset[row])
         visited: dict[int, None] = {}
         step = row
         while step != NONE:
@@ -100,6 +102,7 @@ class StoredTrees:
             int(versions.digest[row]),
             page[start : start + size],
             array("i", page[start + size : start + 2 * size]).tolist(),
+            self._history.callees.between(first_callee, first_callee + versions.callees[row]).to_bytes(),
             tuple(former_paths),
         )
 

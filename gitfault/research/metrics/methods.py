@@ -40,10 +40,10 @@ def process_metrics(snapshot: Snapshot, since: Moment | None) -> dict[str, Numbe
     added, deleted = snapshot.changes.added, snapshot.changes.deleted
     elses_added, elses_deleted = snapshot.changes.elses_added, snapshot.changes.elses_deleted
     added, deleted = np.maximum(added - elses_added, 0), np.maximum(deleted - elses_deleted, 0)
-    pairs = np.unique((snapshot.place_of_change << 32 | snapshot.past.people[commits])[within])
+    pairs = np.unique((snapshot.method_of_change << 32 | snapshot.past.people[commits])[within])
     return {
         "MethodHistories": histories,
-        "Authors": np.bincount(pairs >> 32, minlength=len(snapshot) + 1)[snapshot.twin],
+        "Authors": np.bincount(pairs >> 32, minlength=len(snapshot) + 1)[snapshot.position_of_identity],
         **spread("StmtAdded", added),
         **spread("StmtDeleted", deleted),
         **spread("Churn", added - deleted),
