@@ -9,11 +9,9 @@ then fixed, methods that were not, and controls from before the cut-off. It writ
 `score` applies the rule of `git fault audit`, and weights each method by the inverse of its chance of being drawn.
 """
 
-import argparse
 import json
 from dataclasses import asdict
 from datetime import UTC, datetime
-from pathlib import Path
 
 import numpy as np
 

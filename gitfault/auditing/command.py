@@ -66,7 +66,9 @@ class ReaderCommand:
                 self._has_answered.set()
             if not (batch := [excerpt for excerpt in batch if excerpt.id not in readings]):
                 return None
-            cause = "the answer left out methods" if readings else "the answer held no valid rating for the prompt's ids"
+            cause = (
+                "the answer left out methods" if readings else "the answer held no valid rating for the prompt's ids"
+            )
         return cause
 
     def _call(self, prompt: str) -> str:

@@ -2,14 +2,13 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from datetime import date
 from itertools import islice
 
 import numpy as np
 
 from gitfault.auditing.versions import MethodVersion, versions_at, with_change_since
 from gitfault.history.columns import Floats, Rows, among
-from gitfault.history.moment import Moment, day_of
+from gitfault.history.moment import Moment
 from gitfault.history.tables import DAY, NONE
 from gitfault.labels.faults import FaultLabels
 from gitfault.labels.fixes import THRESHOLD
@@ -26,7 +25,6 @@ class ControlPair:
 
     faulty: MethodVersion
     sound: MethodVersion
-    fixed_on: date
 
 
 def choose_controls(past: LabelledPast, paths: Collection[str], most: int, *, with_change: bool) -> list[ControlPair]:
@@ -57,7 +55,7 @@ class _ControlFinder:
                     faulty, sound = (
                         self._with_last_change(v, row) for v, row in zip((faulty, sound), rows, strict=True)
                     )
-                yield ControlPair(faulty, sound, day_of(int(self._now.times[fix])))
+                yield ControlPair(faulty, sound)
 
     def _newest_fixes(self) -> Iterator[tuple[int, int]]:
         """Yield each small fix, and the method that it changed most among those whose faulty lines had shipped."""

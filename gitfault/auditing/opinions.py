@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from gitfault.auditing.reading import Reading
-from gitfault.auditing.store import Answer, StoredControl, StoredFile, line_checksum
+from gitfault.auditing.store import Answer, Question, StoredControl, StoredFile, line_checksum
 from gitfault.auditing.trust import Trust, evidence, measure_trust, odds_factors
 from gitfault.history.columns import Floats
 from gitfault.history.method import Method
@@ -51,11 +51,12 @@ class ReaderRecord:
     """All that one reader has answered."""
 
     def __init__(self, files: Sequence[StoredFile]) -> None:
-        self._files = files
-        self._parts = {(a.digest, a.parts, a.part): a for file in files for a in file.answers}
+        self._files = sorted(files, key=lambda file: file.run)
+        self._parts = {(a.digest, a.parts, a.part): a for file in self._files for a in file.answers}
+        self.last_run = max((file.run for file in files), default=0)
 
-    def has_part(self, digest: str, parts: int, part: int) -> bool:
-        return (digest, parts, part) in self._parts
+    def answer_to(self, question: Question) -> Answer | None:
+        return self._parts.get((question.digest, question.parts, question.part))
 
     @cached_property
     def answers(self) -> dict[str, Answer]:
@@ -103,8 +104,8 @@ class ReaderRecord:
 
 
 def best_opinions(records: Iterable[ReaderRecord]) -> dict[str, Opinion]:
-    """By digest. Where several readers read a method, the one with the most weight counts, or else the last of them."""
+    """By digest. Where several readers read a method, the one with the most weight counts, or else the latest."""
     opinions: dict[str, Opinion] = {}
-    for record in sorted(records, key=lambda record: record.trust.weight):
+    for record in sorted(records, key=lambda record: (record.trust.weight, record.last_run)):
         opinions |= record.opinions()
     return opinions

@@ -18,6 +18,7 @@ from gitfault.errors import InputError
 from gitfault.storage.files import replace_file
 
 VERSION = 1
+IMPORTED_READER = "--import"  # the name of whichever model answered exported prompts
 _EXPORTED = "exported"
 _LARGEST_NUMBER = 2**32
 
@@ -67,6 +68,7 @@ class StoredControl:
 
 @dataclass(frozen=True, slots=True)
 class StoredFile:
+    run: int  # counts the audits in this folder, so that a later answer replaces an earlier one
     commit: str  # that was audited
     answers: list[Answer] = field(default_factory=list)
     controls: list[StoredControl] = field(default_factory=list)
@@ -100,8 +102,9 @@ class ReadingStore:
             try:
                 answers, controls = _records(Answer, content["answers"]), _records(StoredControl, content["controls"])
                 _check(answers)
-                readers.setdefault(path.parent.name, []).append(StoredFile(str(content["commit"]), answers, controls))
-            except (KeyError, TypeError, ValueError):
+                file = StoredFile(int(content["run"]), str(content["commit"]), answers, controls)
+                readers.setdefault(path.parent.name, []).append(file)
+            except (KeyError, TypeError, ValueError, OverflowError):
                 self.damaged.append(path)
         return readers
 

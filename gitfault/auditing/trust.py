@@ -6,6 +6,7 @@ from enum import StrEnum
 import numpy as np
 
 from gitfault.history.columns import Floats, Ints, Numbers
+from gitfault.model.scoring import score
 
 FEWEST_PAIRS = 12  # With fewer, even a good reader would seldom pass the test.
 _DEFAULT_WEIGHT = 0.15  # So low that a reader that guesses leaves nine tenths of the list in place
@@ -76,6 +77,12 @@ def adjusted(expected: Floats, probability: Floats, factors: Floats) -> tuple[Fl
     """Return the expected faults and the probabilities once their odds are multiplied by `factors`."""
     growth = factors / (1 + probability * (factors - 1))
     return expected * growth, probability * growth
+
+
+def rescored(expected: Floats, expected_before: Floats, statements: Ints) -> Floats:
+    """Score new figures against the project's old average, on which the scores of the unread methods rest."""
+    weights = np.repeat([0.0, 1.0], len(statements))
+    return score(np.concatenate([expected, expected_before]), np.tile(statements, 2), weights)[: len(statements)]
 
 
 def _logistic_slope(faulty: Floats, sound: Floats) -> float:

@@ -21,6 +21,11 @@ class MethodVersion:
     shows_change: bool = False  # whether a prompt marks how it differs from `before`
     before: "MethodVersion | None" = None  # None if the change added the method
 
+    @property
+    def paths(self) -> tuple[str, ...]:
+        """Of the files from which a prompt shows code."""
+        return (self.path, self.before.path) if self.before else (self.path,)
+
 
 def versions_at(moment: Moment, rows: Rows) -> list[MethodVersion]:
     """`rows` are positions in the history's versions, and must be live at `moment`."""

@@ -1,0 +1,158 @@
+"""Applies the stored readings of `audit` to a list. Without any, it costs one look at a folder."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from gitfault.api.changes import read_sources
+from gitfault.api.forecasting import Forecaster
+from gitfault.api.project import Project, Source
+from gitfault.auditing.reading import Reading
+from gitfault.errors import InputError
+from gitfault.history.columns import Floats, Rows, among
+from gitfault.history.inventory import Inventory
+from gitfault.history.method import Method
+from gitfault.history.tables import method_id
+from gitfault.model.forecast import Forecast
+from gitfault.model.reasons import Factor
+from gitfault.review.results import RankedMethod
+
+if TYPE_CHECKING:
+    from gitfault.auditing.opinions import Opinion, ReaderRecord
+    from gitfault.auditing.store import ReadingStore, StoredFile
+
+_DEFAULT_FOLDER = "fault-readings"  # in the git directory, beside the cache
+
+
+def readings_folder(project: Project) -> Path:
+    repo, chosen = project.repo, project.settings.readings
+    if chosen is None:
+        return repo.common_dir / _DEFAULT_FOLDER
+    folder = Path(chosen).expanduser()
+    if not folder.is_absolute() and any((repo.root / step).is_symlink() for step in (folder, *folder.parents[:-1])):
+        raise InputError(
+            f"fault.readings names {chosen!r}, which leads through a link",
+            hint="Name a real folder, or give the full path with: git config fault.readings FOLDER",
+        )
+    return repo.root / folder
+
+
+def reader_records(project: Project, store: "ReadingStore", at: str | None) -> dict[str, "ReaderRecord"]:
+    """With `at`, only audits of that commit and its ancestors count: a later one knows which methods were fixed."""
+    from gitfault.auditing.opinions import ReaderRecord
+
+    def was_known(file: "StoredFile") -> bool:
+        if at is None:
+            return True
+        moment = project.moment(project.resolve(at).base)
+        return file.commit in moment.history.index and bool(moment.known[moment.history.index[file.commit]])
+
+    return {reader: ReaderRecord([*filter(was_known, files)]) for reader, files in store.load().items()}
+
+
+class StoredReadings:
+    """The opinions that hold for the code of one source."""
+
+    def __init__(self, project: Project, source: Source, at: str | None) -> None:
+        self._project, self._source = project, source
+        self.opinions: dict[str, Opinion] = {}  # by digest
+        self.notes: list[str] = []
+        if (folder := readings_folder(project)).is_dir():
+            from gitfault.auditing.opinions import best_opinions
+            from gitfault.auditing.store import ReadingStore
+
+            store = ReadingStore(folder)
+            self.opinions = best_opinions(reader_records(project, store, at).values())
+            if store.damaged:
+                others = f" and {len(store.damaged) - 1:,} more" if store.damaged[1:] else ""
+                self.notes.append(
+                    f"readings are damaged and left out: {store.damaged[0]}{others}. Restore or delete them."
+                )
+
+    def odds_factors(self, inventory: Inventory) -> Floats:
+        factors, digests = np.ones(len(inventory)), inventory.table.digest
+        is_read = among(digests, np.array([int(digest, 16) for digest in self.opinions], np.uint64))
+        factors[is_read] = [self.opinions[method_id(digest)].factor for digest in digests[is_read].tolist()]
+        return factors
+
+    def added_to(self, methods: Sequence[RankedMethod]) -> tuple[RankedMethod, ...]:
+        """Fill in each method's `reading`."""
+        if not self.opinions:
+            return tuple(methods)
+        pairs = zip(methods, self._readings(methods), strict=True)
+        return tuple(replace(method, reading=reading) if reading else method for method, reading in pairs)
+
+    def reasons(self, methods: Sequence[Method]) -> list[list[str]]:
+        """Return for each method what goes before its other reasons."""
+        return [
+            [opinion.describe(reading)] if reading and (opinion := self.opinions[method.digest]).is_a_reason else []
+            for method, reading in zip(methods, self._readings(methods), strict=True)
+        ]
+
+    def factors(self, method: Method, times: float) -> list[Factor]:
+        if not (reading := self._readings([method])[0]):
+            return []
+        return [Factor("reading", times, self.opinions[method.digest].describe(reading), 1, False)]
+
+    def _readings(self, methods: Sequence[Method]) -> list[Reading | None]:
+        pairs = [(method, self.opinions.get(method.digest)) for method in methods]
+        lines: dict[str, list[str]] = {}
+        if paths := {method.path for method, opinion in pairs if opinion and opinion.may_have_moved(method)}:
+            from gitfault.languages.source import text_lines
+
+            lines = {path: text_lines(text) for path, text in read_sources(self._project, self._source, paths).items()}
+        return [opinion.reading(method, lines.get(method.path, ())) if opinion else None for method, opinion in pairs]
+
+
+class AuditedForecaster:
+    """Answers as a `Forecaster` does, with the stored readings in the figures, the order and the reasons."""
+
+    def __init__(self, project: Project, source: Source, at: str | None) -> None:
+        self._by_history = Forecaster(project, source)
+        self.readings = StoredReadings(project, source, at)
+
+    @property
+    def forecast(self) -> Forecast:
+        return self._reordered[0] if self.readings.opinions else self._by_history.forecast
+
+    def reasons(self, ranks: Sequence[int]) -> list[list[str]]:
+        if not self.readings.opinions:
+            return self._by_history.reasons(ranks)
+        forecast, old_ranks = self._reordered
+        first = self.readings.reasons([*forecast.inventory.methods(ranks)])
+        others = self._by_history.reasons(old_ranks[list(ranks)].tolist())
+        return [own + rest for own, rest in zip(first, others, strict=True)]
+
+    def factors(self, rank: int) -> list[Factor]:
+        if not self.readings.opinions:
+            return self._by_history.factors(rank)
+        forecast, old_ranks = self._reordered
+        times = float(forecast.expected[rank] / self._by_history.forecast.expected[old_ranks[rank]])
+        factors = self.readings.factors(forecast.inventory[rank], times) + self._by_history.factors(
+            int(old_ranks[rank])
+        )
+        return sorted(factors, key=lambda factor: -factor.times)
+
+    @cached_property
+    def _reordered(self) -> tuple[Forecast, Rows]:
+        """The new forecast, and for each of its methods the rank by history alone."""
+        from gitfault.auditing.trust import adjusted, rescored
+
+        old = self._by_history.forecast
+        factors = self.readings.odds_factors(old.inventory)
+        expected, probability = adjusted(old.expected, old.probability, factors)
+        scores = np.where(factors == 1, old.score, rescored(expected, old.expected, old.inventory.table.statements))
+        order = np.argsort(-scores, kind="stable")
+        forecast = replace(
+            old,
+            inventory=old.inventory.take(order),
+            rows=old.rows[order],
+            expected=expected[order],
+            probability=probability[order],
+            score=scores[order],
+        )
+        return forecast, order
