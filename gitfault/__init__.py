@@ -12,6 +12,7 @@ from importlib import import_module
 
 TYPE_CHECKING = False  # Type checkers read this as their own constant, and `typing` need not load.
 if TYPE_CHECKING:
+    from gitfault.api.auditing import audit as audit
     from gitfault.api.backtests import backtest as backtest
     from gitfault.api.checking import check as check
     from gitfault.api.explaining import explain as explain
@@ -36,6 +37,7 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 
 _EXPORTS = {
+    "api.auditing": ("audit",),
     "api.backtests": ("backtest",),
     "api.checking": ("check",),
     "api.explaining": ("explain",),

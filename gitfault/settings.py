@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from fnmatch import translate
 from functools import cache
-from pathlib import Path, PurePosixPath, PureWindowsPath
+from pathlib import PurePosixPath, PureWindowsPath
 from typing import Any
 
 from gitfault.errors import InputError
@@ -28,14 +28,19 @@ class Settings:
     fixes: tuple[str, ...] = ()  # commit ids, maybe abbreviated
     not_fixes: tuple[str, ...] = ()
     issues: tuple[str, ...] = ()  # exports of an issue tracker: relative to the root, or absolute if personal
+    reader: str | None = None  # the shell command that `audit` sends its prompts to
+    readings: str | None = None  # the folder for its answers: relative to the root, or absolute if personal
 
 
 def load_settings(repo: Repository, team_file: bytes | None) -> Settings:
     settings = Settings()
     if team_file:
         settings = _apply(settings, file_entries(repo, team_file, SETTINGS_FILE), SETTINGS_FILE)
+        settings = replace(settings, reader=None)  # A repository must not choose a command that runs on this machine.
         for path in settings.issues:
-            _refuse_outside(path)
+            _refuse_outside("issues", path)
+        if settings.readings:
+            _refuse_outside("readings", settings.readings)
     return _apply(settings, personal_entries(repo, "fault"), "git config")
 
 
@@ -100,6 +105,8 @@ _KEYS: dict[str, tuple[str, Callable[[str], Any]]] = {
     "fix": ("fixes", _commit_ids),
     "notFix": ("not_fixes", _commit_ids),
     "issues": ("issues", _file),
+    "reader": ("reader", str.strip),
+    "readings": ("readings", _text),
 }
 _SPELLINGS = {f"fault.{key.lower()}": key for key in _KEYS}
 
@@ -122,10 +129,10 @@ def _apply(settings: Settings, entries: list[Entry], source: str) -> Settings:
     return replace(settings, **values)
 
 
-def _refuse_outside(path: str) -> None:
+def _refuse_outside(key: str, path: str) -> None:
     parts = PurePosixPath(path.replace("\\", "/").lower()).parts
-    if PureWindowsPath(path).anchor or Path(path).is_absolute() or {"..", ".git", "~"} & set(parts):
+    if PureWindowsPath(path).anchor or path.startswith(("/", "~")) or {"..", ".git"} & set(parts):
         raise InputError(
-            f"fault.issues in {SETTINGS_FILE} names {path!r}, which is outside the repository",
-            hint="Commit the export, or name it for yourself with: git config fault.issues FILE",
+            f"fault.{key} in {SETTINGS_FILE} names {path!r}, which is outside the repository",
+            hint=f"Keep it inside the repository, or name it for yourself with: git config fault.{key} PATH",
         )

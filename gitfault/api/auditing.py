@@ -107,7 +107,7 @@ class Auditor:
         if not (command := self._project.settings.reader):
             raise UsageError(
                 "no reader is set",
-                hint="Name a command that reads a prompt and prints the answer: git config fault.reader 'llm -m MODEL'\n"
+                hint="Name a command that answers a prompt on stdin: git config fault.reader 'llm -m MODEL'\n"
                 f"It is never taken from {SETTINGS_FILE}. Without a command, use --export DIR and then --import DIR.",
             )
         return command
@@ -167,10 +167,9 @@ class Auditor:
         for export in exports:
             questions = {name: question for name, question in export.questions.items() if name in ids}
             asked |= {question.digest for question in questions.values()}
-            answers = {
-                question: question.answered(readings[name]) for name, question in questions.items() if name in readings
-            }
-            if new := [answer for question, answer in answers.items() if answer != record.answer_to(question)]:
+            answered = [(question, readings[name]) for name, question in questions.items() if name in readings]
+            answers = {question.answered(reading): record.answer_to(question) for question, reading in answered}
+            if new := [answer for answer, stored in answers.items() if answer != stored]:
                 self._store.add(reader_key(IMPORTED_READER), StoredFile(run, export.commit, new, export.controls))
         return self._outcome(IMPORTED_READER, asked, [prompt.failure for prompt in prompts if prompt.failure])
 
@@ -189,7 +188,7 @@ class Auditor:
         if failures and not record.answers:
             raise InputError(
                 f"the reader gave no usable answer: {failures[0]}",
-                hint='An answer must hold {"methods": [{"id": "…", "rating": 70}]}. To see a prompt, use --export DIR.\n'
+                hint='An answer must hold {"methods": [{"id": "…", "rating": 70}]}. --export DIR shows a prompt.\n'
                 "A model with a small context needs a lower --batch-tokens.",
             )
         read = len(asked & record.answers.keys())

@@ -157,7 +157,7 @@ class Forecaster:
     def _rules(self) -> str:
         """All that a ranking depends on besides the commits, their tags and their files."""
         project = self._project
-        settings = replace(project.settings, budget="", strict=False)
+        settings = replace(project.settings, budget="", strict=False, reader=None, readings=None)
         return fingerprint(project.history_key, settings, evidence_key(project.repo, project.settings))
 
     @cached_property

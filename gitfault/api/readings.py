@@ -69,9 +69,7 @@ class StoredReadings:
             self.opinions = best_opinions(reader_records(project, store, at).values())
             if store.damaged:
                 others = f" and {len(store.damaged) - 1:,} more" if store.damaged[1:] else ""
-                self.notes.append(
-                    f"readings are damaged and left out: {store.damaged[0]}{others}. Restore or delete them."
-                )
+                self.notes.append(f"damaged readings are left out: {store.damaged[0]}{others}")
 
     def odds_factors(self, inventory: Inventory) -> Floats:
         factors, digests = np.ones(len(inventory)), inventory.table.digest

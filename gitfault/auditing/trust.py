@@ -5,7 +5,7 @@ from enum import StrEnum
 
 import numpy as np
 
-from gitfault.history.columns import Floats, Ints, Numbers
+from gitfault.history.columns import Floats, Ints
 from gitfault.model.scoring import score
 
 FEWEST_PAIRS = 12  # With fewer, even a good reader would seldom pass the test.
@@ -30,7 +30,7 @@ class Trust:
     success: float | None  # how often a faulty control is rated above a sound one: 0.5 by chance, and 1 at best
 
 
-def evidence(ratings: Numbers, statements: Ints, reference: Floats) -> Floats:
+def evidence(ratings: Ints, statements: Ints, reference: Floats) -> Floats:
     """Return how far each rating is above the usual one for a method of that size, in standard deviations.
 
     The list already knows a method's size, so a reader gets no credit for it. `reference` says how much each method

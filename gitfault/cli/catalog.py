@@ -12,6 +12,7 @@ SECTIONS = {
     "Review code": {
         "rank": "ranking",
         "explain": "ranking",
+        "audit": "auditing",
         "reviewed": "reviewing",
     },
     "Check a change": {

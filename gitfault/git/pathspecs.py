@@ -25,3 +25,16 @@ def matching(repo: Repository, paths: Collection[str], pathspecs: Sequence[str])
         complaint = decode(done.stderr).strip().removeprefix("fatal: ")
         raise UsageError(complaint, hint="Name paths inside the repository, from the current folder.")
     return set(decode(done.stdout).split("\0")[:-1])
+
+
+def ignored_paths(repo: Repository, paths: Collection[str]) -> set[str]:
+    """Return those of `paths` that match an ignore rule of the working tree, even if they are tracked."""
+    if repo.bare or not paths:
+        return set()
+    # Git refuses to judge a path that now leads through a link, so such a path counts as ignored.
+    behind_links = {path for path in paths if any((repo.root / step).is_symlink() for step in Path(path).parents[:-1])}
+    request = "".join(f"./{path}\0" for path in paths if path not in behind_links)  # A first colon would be magic.
+    done = repo.attempt("check-ignore", "--no-index", "-z", "--stdin", stdin=encode(request))
+    if done.returncode > 1:
+        raise repo.failure(decode(done.stderr))
+    return behind_links | {path.removeprefix("./") for path in decode(done.stdout).split("\0")[:-1]}

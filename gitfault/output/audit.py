@@ -50,7 +50,5 @@ def _trust_sentence(trust: Trust) -> str:
         f"{percent(trust.success)} of the time, where guessing gives 50%."
     )
     if trust.basis is TrustBasis.FAILED:
-        return (
-            f"{result} That is no better than luck allows, so its ratings get no weight and leave the list as it was."
-        )
+        return f"{result} Luck could explain that, so its ratings get no weight and leave the list as it was."
     return f"{result} Its ratings count with a weight of {trust.weight:.2f}."

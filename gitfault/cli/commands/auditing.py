@@ -82,9 +82,8 @@ def audit(
         streams.note(*plan_lines(plan, str(export_to)))
         auditor.export(plan, export_to)
         if plan.batches:
-            streams.note(
-                f"Save the answer to each N.txt as N.json, then run: git fault audit --import {shlex.quote(str(export_to))}"
-            )
+            next_step = f"git fault audit --import {shlex.quote(str(export_to))}"
+            streams.note(f"Save the answer to each N.txt as N.json, then run: {next_step}")
         if not (form or output):
             return
     elif plan:
