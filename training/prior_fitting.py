@@ -5,11 +5,11 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from regression import fit_linear, regress, scaling_of
+from regression import fit_linear, fit_odds, regress, scaling_of
 
 from gitfault.history.columns import Floats
 from gitfault.model.boosting import boost
-from gitfault.model.calibration import Calibration, best_exponent, log_fix_rate, odds_inputs
+from gitfault.model.calibration import Calibration, Odds, best_exponent, log_fix_rate
 from gitfault.model.examples import Examples, stacked
 from gitfault.model.learner import Regressor
 from gitfault.model.project_model import fit_corrections
@@ -74,14 +74,13 @@ def fit_calibration(unseen: Sequence[UnseenYear]) -> Calibration:
     faults = np.array([year.faults @ year.weights for year in years])
     inputs = np.column_stack([np.ones(len(years)), log_rates])
     intercept, slope = regress(inputs, faults, 1 / (1 + np.exp(log_rates)), log_rates)
-    calibration = Calibration(exponent, total=(float(intercept), float(slope) + 1), odds=())
+    calibration = Calibration(exponent, total=(float(intercept), float(slope) + 1), odds=Odds(0, 1, 0))
 
     expected = np.concatenate([expected_faults(one, calibration) for one in unseen])
-    inputs = odds_inputs(expected, np.concatenate([year.statements for year in years]))
+    statements = np.concatenate([year.statements for year in years])
     faulty = np.concatenate([year.faults > 0 for year in years])
     weights = np.concatenate([year.weights for year in years])
-    odds = regress(inputs, faulty, weights, np.log(expected), logistic=True) + np.array([0, 1, 0])
-    return replace(calibration, odds=tuple(odds.tolist()))
+    return replace(calibration, odds=fit_odds(expected, statements, faulty, weights))
 
 
 def expected_faults(unseen: UnseenYear, calibration: Calibration) -> Floats:

@@ -9,8 +9,9 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from gitfault.features.feature import Direction
-from gitfault.history.columns import Floats, Matrix, Numbers
+from gitfault.history.columns import Floats, Mask, Matrix, Numbers
 from gitfault.model.boosting import TrainingRows
+from gitfault.model.calibration import Odds
 from gitfault.model.learner import Linear, arcsinh
 
 _BOUNDS = {Direction.LOWERS: (None, 0), Direction.EITHER: (None, None), Direction.RAISES: (0, None)}
@@ -29,6 +30,13 @@ def fit_linear(scaling: Linear, rows: TrainingRows, directions: Sequence[int], r
     inputs = np.column_stack([np.ones(len(rows.features), np.float32), scaling.standardised(rows.features)])
     intercept, *weights = regress(inputs, rows.targets, rows.weights, rows.offsets, ridge=ridge, directions=directions)
     return replace(scaling, weights=np.array(weights, np.float32)), float(intercept)
+
+
+def fit_odds(expected: Floats, sizes: Numbers, faulty: Mask, weights: Floats) -> Odds:
+    intercept, slope, size_slope = regress(
+        Odds.inputs(expected, sizes), faulty, weights, np.log(expected), logistic=True
+    )
+    return Odds(float(intercept), float(slope) + 1, float(size_slope))
 
 
 def regress(

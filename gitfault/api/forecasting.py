@@ -20,7 +20,8 @@ from gitfault.labels.fixes import evidence_key
 from gitfault.languages import NAMES, SUFFIXES, suffix_of
 from gitfault.languages.production import Role, role_of_path
 from gitfault.model.forecast import Forecast, Skipped
-from gitfault.model.project_model import ProjectModel, train, training_moment, training_positions
+from gitfault.model.learner import training_moment
+from gitfault.model.project_model import ProjectModel, train, training_positions
 from gitfault.model.reasons import Explainer, Factor, reasons
 from gitfault.model.scoring import score
 from gitfault.model.threshold import warning_score

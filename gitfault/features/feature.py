@@ -19,6 +19,15 @@ class Topic(StrEnum):
     UNIQUENESS = "uniqueness"
     RESEMBLANCE = "resemblance"
     NEIGHBOURS = "neighbours"
+    # Only for a change
+    AMOUNT = "amount"
+    NEW_BRANCHES = "new branches"
+    REWRITING = "rewriting"
+    NEW_CALLS = "new calls"
+    REPETITION = "repetition"
+    STANDING = "standing"
+    EARLIER_CHANGES = "earlier changes"
+    COMMIT = "commit"
 
 
 class Direction(IntEnum):
@@ -35,5 +44,5 @@ class Direction(IntEnum):
 class Feature(NamedTuple):
     topic: Topic
     name: str
-    values: Numbers  # one for each method
+    values: Numbers  # one for each method, or for each edit of a change
     direction: Direction = Direction.EITHER

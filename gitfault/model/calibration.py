@@ -1,10 +1,12 @@
-"""Turns a model's densities into expected faults and chances, by what came true in years that it had not seen."""
+"""Turns a model's predictions into expected faults and chances, by what came true in years that it had not seen."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from gitfault.history.columns import Floats, Ints
+from gitfault.history.columns import Floats, Ints, Numbers
 from gitfault.model.examples import Examples, exposure
 
 # One year of one project is noisy. With this many fixes it counts as much as all the other projects together.
@@ -14,13 +16,35 @@ _EXPONENTS = np.linspace(0.5, 1.4, 46)
 _SHIFTS = np.linspace(-2, 2, 81)
 
 
+class Odds(NamedTuple):
+    """A logistic model of the chance of any fault, on the logarithms of the expected faults and of the size.
+
+    A fix to several methods is a fraction of a fault in each, so size matters beyond the expected faults.
+    """
+
+    intercept: float
+    expected_slope: float
+    size_slope: float
+
+    @staticmethod
+    def inputs(expected: Floats, sizes: Numbers) -> Floats:
+        return np.column_stack([np.ones(len(expected)), np.log(expected), np.log1p(sizes)])
+
+    def probability(self, expected: Floats, sizes: Numbers) -> Floats:
+        return 1 / (1 + np.exp(-(self.inputs(expected, sizes) * self).sum(axis=1)))
+
+
 @dataclass(frozen=True, slots=True)
 class Calibration:
-    """Where a method takes `weights`, they say how many methods each row of a sample stands for."""
+    """Of the model of methods. Where a method takes `weights`, they say how many methods each row stands for."""
 
     exponent: float  # the power of the densities at which the predicted shares of faults come true
     total: tuple[float, float]  # the log of next year's faults is a + b × `log_fix_rate`
-    odds: tuple[float, ...]  # a logistic model on `odds_inputs`
+    odds: Odds
+
+    @classmethod
+    def from_json(cls, parts: Mapping[str, Any]) -> "Calibration":
+        return cls(parts["exponent"], tuple(parts["total"]), Odds(*parts["odds"]))
 
     def expected(
         self, log_density: Floats, statements: Ints, fixes_per_year: float, weights: Floats | float = 1
@@ -30,7 +54,7 @@ class Calibration:
         return _shares(log_density * self.exponent, statements, weights) * faults_next_year
 
     def probability(self, expected: Floats, statements: Ints) -> Floats:
-        return 1 / (1 + np.exp(-(odds_inputs(expected, statements) * self.odds).sum(axis=1)))
+        return self.odds.probability(expected, statements)
 
     def adapted(self, year: Examples, log_density: Floats) -> "Calibration":
         """Move towards what would have been right for one held-out year of this project."""
@@ -42,19 +66,13 @@ class Calibration:
         odds = chance / (1 - chance)
         predicted = [year.weights @ (1 - 1 / (1 + odds * np.exp(shift))) for shift in _SHIFTS]
         shift = float(np.interp(year.weights @ (year.faults > 0), predicted, _SHIFTS))
-        intercept, *slopes = self.odds
         # The rate of fixes already follows the project, so only a part of one year's error will come again.
-        return replace(moved, odds=(intercept + weight * shift / 2, *slopes))
+        return replace(moved, odds=self.odds._replace(intercept=self.odds.intercept + weight * shift / 2))
 
 
 def log_fix_rate(fixes_per_year: float, statements: Ints, weights: Floats | float) -> float:
     """Code that has had no fix yet will get some, and more code will get more."""
     return float(np.log(fixes_per_year + (statements * weights).sum() / _STATEMENTS_FOR_A_FIX))
-
-
-def odds_inputs(expected: Floats, statements: Ints) -> Floats:
-    """A fix to several methods is a fraction of a fault in each, so size matters beyond the expected faults."""
-    return np.column_stack([np.ones(len(expected)), np.log(expected), np.log(exposure(statements))])
 
 
 def best_exponent(years: list[tuple[Examples, Floats]]) -> float:

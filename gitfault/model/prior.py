@@ -1,6 +1,5 @@
 """The model of methods that ships with gitfault, learned from other projects. `training/train_prior.py` rebuilds it."""
 
-import json
 from dataclasses import asdict, dataclass
 from functools import cache
 from pathlib import Path
@@ -10,8 +9,7 @@ import numpy as np
 from gitfault.history.moment import Moment
 from gitfault.history.tables import NONE
 from gitfault.model.calibration import Calibration
-from gitfault.model.learner import Regressor
-from gitfault.storage.files import replace_file
+from gitfault.model.learner import Regressor, read_model, write_model
 
 PRIOR_FILE = Path(__file__).with_name("prior.json")
 
@@ -29,15 +27,13 @@ class Prior:
         return not set(self.root_commits).isdisjoint(root_commits(moment))
 
     def save(self) -> None:
-        parts = asdict(self) | {"regressor": self.regressor.as_json()}
-        lines = (f"{json.dumps(name)}: {json.dumps(part)}" for name, part in parts.items())
-        replace_file(PRIOR_FILE, ("{\n" + ",\n".join(lines) + "\n}\n").encode())
+        write_model(PRIOR_FILE, asdict(self) | {"regressor": self.regressor.as_json()})
 
 
 @cache
 def shipped_prior() -> Prior:
-    parts = json.loads(PRIOR_FILE.read_bytes())
-    regressor, calibration = Regressor.from_json(parts["regressor"]), Calibration(**parts["calibration"])
+    parts = read_model(PRIOR_FILE)
+    regressor, calibration = Regressor.from_json(parts["regressor"]), Calibration.from_json(parts["calibration"])
     return Prior(regressor, calibration, parts["root_commits"], parts["sample_features"])
 
 

@@ -1,7 +1,4 @@
-"""The model of methods for one project: the prior, corrected by trees that learn from the project's own releases.
-
-The trees are held back, so that they move the prior only as far as the project's fixes justify.
-"""
+"""The model of methods for one project: the prior, corrected by trees that learn from its own releases."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
@@ -15,28 +12,18 @@ from gitfault.history.moment import Moment
 from gitfault.history.tables import DAY
 from gitfault.labels.faults import HORIZON, FaultLabels
 from gitfault.labels.past import LabelledPast
-from gitfault.model.boosting import boost
 from gitfault.model.calibration import Calibration
 from gitfault.model.examples import Examples, stacked
 from gitfault.model.forecast import TrainingSummary
-from gitfault.model.learner import Regressor
+from gitfault.model.learner import FEWEST_FIXES_TO_ADAPT, Regressor
 from gitfault.model.prior import shipped_prior
 from gitfault.model.trees import NO_TREES, Trees
 from gitfault.progress import Progress
 from gitfault.storage.cache import Entry
 
-_RETRAINING_STEP = 91 * DAY
 _SHORTEST_OBSERVATION = 90 * DAY
 _MOST_SNAPSHOTS = 8
-_FEWEST_FIXES = 10
 _HALF_LIFE_OF_EXAMPLES = 3 * HORIZON
-_TREES = {
-    "num_iterations": 40,
-    "learning_rate": 0.05,
-    "lambda_l2": 30,
-    "min_data_in_leaf": 30,
-    "feature_fraction": 0.3,
-}
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,14 +45,7 @@ class ProjectModel:
     @classmethod
     def unpack(cls, entry: Entry) -> "ProjectModel":
         trees, calibration, summary = entry.values
-        return cls(Trees.from_lists(trees), Calibration(**calibration), TrainingSummary(**summary))
-
-
-def training_moment(moment: Moment) -> Moment:
-    """The mainline's first commit in the current quarter, so that most commits need no new model."""
-    moment = moment.committed
-    step_start = moment.calendar[-1] // _RETRAINING_STEP * _RETRAINING_STEP
-    return moment.back_at(int(np.searchsorted(moment.calendar, step_start)))
+        return cls(Trees.from_lists(trees), Calibration.from_json(calibration), TrainingSummary(**summary))
 
 
 def training_positions(as_of: Moment, snapshots: Sequence[int]) -> list[int]:
@@ -117,11 +97,11 @@ def train(past: LabelledPast, as_of: Moment, positions: Sequence[int], progress:
 
 def fit_corrections(prior: Regressor, examples: Sequence[Examples]) -> Trees:
     """Fit a project's own trees to its snapshots, given oldest first."""
-    if sum(one.fixes for one in examples) < _FEWEST_FIXES:
+    if sum(one.fixes for one in examples) < FEWEST_FIXES_TO_ADAPT:
         return NO_TREES
     times = np.array([one.time for one in examples])
     # Snapshots less than a year apart share their fixes, which must not count twice.
     spacing = np.clip(np.diff(times, append=times[-1] + HORIZON) / HORIZON, 0.1, 1)
     weights = spacing * np.exp2((times - times[-1]) / _HALF_LIFE_OF_EXAMPLES)
     rows = stacked(examples, [prior.predict(one.features) for one in examples], weights)
-    return boost(rows, prior.directions, _TREES)
+    return prior.corrections(rows)
