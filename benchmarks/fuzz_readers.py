@@ -10,7 +10,7 @@ from gitfault.git.repository import Repository, decode
 from gitfault.history.method import Method
 from gitfault.history.releases import version_of
 from gitfault.history.scope import Scope
-from gitfault.labels.fixes.exports import read_export
+from gitfault.labels.trackers.exports import read_export
 from gitfault.languages.java.outline import read_outline
 from gitfault.languages.text import UnreadableError, text_lines
 from gitfault.review import marks, targets

@@ -3,6 +3,7 @@
 import itertools
 import shutil
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -10,8 +11,9 @@ from hypothesis import strategies as st
 from gitfault.api.project import Project
 from gitfault.history.moment import Moment
 from gitfault.history.tables import NONE
-from gitfault.labels.fixes import classifier, kin, phrasing, readings, wording
-from gitfault.labels.fixes.terms import Vocabulary
+from gitfault.labels.fixes import evidence, own_likelihoods, relations
+from gitfault.labels.fixes.classifier import Vocabulary, shipped_classifier
+from gitfault.labels.fixes.messages import parse_message, words_of
 
 FIX = "Fix NPE when the cart is empty"
 
@@ -73,6 +75,32 @@ def test_messages_in_the_common_styles_are_told_apart(shop):
     assert sorted(commits[commit] for commit in shop.fixes()) == sorted(fixes)
 
 
+def test_a_hotfix_is_a_fix_by_its_subject_or_its_branch(shop):
+    on_branch, _ = shop.branch("hotfix/1.0.1", "SHOP-12", merge="Merge branch 'hotfix/1.0.1' into main")
+    named = [shop.change(message) for message in ("hotfix: cart total", "[HOT-FIX] Coupons", "Hotfix for the till")]
+    shop.change("Hotfix a typo in the Javadoc")
+
+    assert set(shop.fixes()) == {on_branch, *named}
+
+
+def test_a_commits_own_likelihood_ignores_what_came_later(shop):
+    fix, feature, listed = shop.change(FIX), shop.change("Add coupons", "Till"), shop.change("Tune", "Shelf")
+    bug = shop.change("SHOP-1 Add rounding", "Shelf")
+    shop.repo.git("revert", "--no-edit", fix)
+    shop.repo.write({"issues.csv": "Key,Type,Status\nSHOP-1,Bug,Open\n"})
+    shop.repo.git("config", "fault.issues", "issues.csv")
+    shop.repo.git("config", "fault.fix", listed[:9])
+    past = Project.open(shop.repo.root).past("HEAD")
+    rows = np.array([past.history.index[commit] for commit in (bug, listed, feature, fix)])
+
+    own = own_likelihoods(past.repo, past.history, rows, past.settings, past.cache)
+
+    before_revert = past.fixes.likelihoods(past.moment.back_at(past.moment.position - 1))
+    assert own.tolist() == [1, 1, *before_revert[rows[2:]]]
+    assert own[2] < 0.5 < own[3]
+    assert not len(own_likelihoods(past.repo, past.history, rows[:0], past.settings, past.cache))
+
+
 def test_a_fix_has_a_reason_and_a_confidence_that_follows_the_evidence(shop):
     vague, plain = shop.change("Small fix"), shop.change(FIX)
 
@@ -101,12 +129,12 @@ def test_only_a_real_change_log_counts_as_one(shop):
     assert [path for path, commit in commits.items() if history.commits.changelog[history.index[commit]]] == logs
 
 
-def test_a_sweeping_change_is_no_fix(shop):
+def test_a_very_large_change_is_no_fix(shop):
     shop.repo.commit("Add aisles", **{f"Aisle{n}": method(n) for n in range(40)})
     sweep = shop.repo.commit(FIX, **{f"Aisle{n}": method(n + 100) for n in range(40)})
 
     assert not shop.fixes()
-    assert shop.repo.fault_json("szz", sweep)["fixes"][0]["why"] == "it is a sweeping change"
+    assert shop.repo.fault_json("szz", sweep)["fixes"][0]["why"] == "it changes too much to be one bug fix"
 
 
 @pytest.mark.parametrize(
@@ -133,7 +161,7 @@ def test_a_merge_adds_no_fix_to_a_branch_that_names_its_own(shop):
     assert list(shop.fixes()) == [fix]
 
 
-def test_a_merge_that_only_mends_its_own_conflicts_makes_no_fix(shop):
+def test_a_merge_that_only_fixes_its_own_conflicts_makes_no_fix(shop):
     shop.branch("topic", "Add coupons", merge="Fixed broken merge conflicts from pull request 7")
 
     assert not shop.fixes()
@@ -195,7 +223,7 @@ def test_a_copy_that_had_to_be_adapted_is_known_by_its_trailer(shop):
     assert shop.fixes()[copy]["same_as"] == original
 
 
-def test_the_same_mend_made_again_later_is_another_fix(shop):
+def test_the_same_fix_made_again_later_is_another_fix(shop):
     first = shop.repo.commit(FIX, Cart=method(1))
     shop.repo.commit("Simplify", Cart=method(0))
     second = shop.repo.commit(FIX, Cart=method(1))
@@ -255,8 +283,8 @@ def test_earlier_moments_are_judged_as_if_nothing_had_followed(shop):
 def test_only_new_commits_are_read_and_the_result_is_that_of_an_empty_cache(shop, monkeypatch):
     shop.change(FIX)
     shop.fixes()
-    new, asked, real = shop.change("Fix a leak", "Till"), [], readings.messages
-    monkeypatch.setattr(readings, "messages", lambda repo, commits: asked.extend(commits) or real(repo, commits))
+    new, asked, real = shop.change("Fix a leak", "Till"), [], evidence.messages
+    monkeypatch.setattr(evidence, "messages", lambda repo, commits: asked.extend(commits) or real(repo, commits))
 
     assert Project.open(shop.repo.root).past("HEAD").fixes
     assert asked == [new]
@@ -267,19 +295,19 @@ def test_only_new_commits_are_read_and_the_result_is_that_of_an_empty_cache(shop
 
 @given(st.text(alphabet='aZ9 \n"#-:/*.@(é') | st.text())
 def test_any_message_can_be_weighed(text):
-    for read in (phrasing.of_commit, phrasing.of_merge):
+    for is_merge in (False, True):
         for start in ("", 'Revert "', "Merge branch '", "Merge pull request #1 from a/"):
-            assert classifier.shipped().weigh_words([read(start + text)]).shape == (1,)
+            assert shipped_classifier().score_messages([parse_message(start + text, is_merge=is_merge)]).shape == (1,)
 
 
 @given(st.lists(st.lists(st.sampled_from(["Fix", "NPE", "add", "SHOP-1", "when", "qzx", "|", "\n"])).map(" ".join)))
 def test_a_message_weighs_the_same_among_any_others(texts):
-    said, weigh = [phrasing.of_commit(text) for text in texts], classifier.shipped().weigh_words
+    said, weigh = [parse_message(text) for text in texts], shipped_classifier().score_messages
 
     assert weigh(said).tolist() == [weigh([one])[0] for one in said]
 
 
-def test_the_terms_of_a_message_are_its_words_their_kinds_and_their_neighbours():
+def test_the_terms_of_a_message_are_its_words_their_groups_and_their_neighbours():
     vocabulary = Vocabulary(["cart"])
 
     found = vocabulary.find(["SHOP-1 NPE\n\nCarts"])
@@ -295,7 +323,7 @@ def test_names_and_ids_do_not_reach_the_classifier():
     one = "SHOP-1 Fix CartService.add()\n\nSigned-off-by: Developer <developer@example.com>"
     other = "TILL-22 Fix TillReader.read()\n"
 
-    assert wording.words_of(one) == wording.words_of(other)
+    assert words_of(one) == words_of(other)
 
 
 class Graph:
@@ -314,7 +342,7 @@ def test_a_merge_brings_in_what_its_first_parent_lacks(choices):
 
     for commit in range(1, len(choices) + 1):
         expected = graph.ancestors(commit) - graph.ancestors(graph.parents(commit)[0]) - {commit}
-        assert sorted(kin.brought_in(graph, commit)) == sorted(expected)
+        assert sorted(relations.brought_in(graph, commit)) == sorted(expected)
     moment, known = Moment.of(graph, len(choices)), graph.ancestors(len(choices))
     for commit in known:
-        assert {one for one in known if kin.is_ancestor(moment, one, commit)} == graph.ancestors(commit)
+        assert {one for one in known if relations.is_ancestor(moment, one, commit)} == graph.ancestors(commit)

@@ -9,14 +9,16 @@ from hypothesis import strategies as st
 
 from gitfault.api.project import Project
 from gitfault.errors import InputError
-from gitfault.labels.fixes import evidence_key, named_ids
-from gitfault.labels.fixes.dates import DateError, read_dates
-from gitfault.labels.fixes.exports import read_export
-from gitfault.labels.fixes.issues import Tracker
+from gitfault.labels.fixes import evidence_key
+from gitfault.labels.trackers import named_ids
+from gitfault.labels.trackers.dates import DateError, read_dates
+from gitfault.labels.trackers.exports import read_export
+from gitfault.labels.trackers.tracker import Export, Tracker
+from gitfault.storage.cache import Cache
 
 JIRA = """\
 Summary,Issue key,Issue id,Issue Type,Status,Priority,Resolution,Created,Resolved,Labels,Labels,Description
-"Café totals, again",SHOP-1,1001,Bug,Closed,Major,Fixed,07/Jan/20 3:45 PM,11/Jan/20 12:05 AM,a,b,"two
+"Café totals, again",SHOP-1,1001,Bug,Closed,Major,Fixed,07/Jan/20 3:45 PM,10/Jan/20 11:05 PM,a,b,"two
 lines"
 Coupons,SHOP-2,1002,New Feature,Resolved,Minor,Fixed,07/Jan/20 4:00 PM,08/Jan/20 1:00 PM,bug,,
 Slow,SHOP-3,1003,Bug,Open,Critical,,07/Jan/20 5:00 PM,,,,
@@ -48,6 +50,11 @@ def seconds(text):
     return int(datetime.fromisoformat(f"{text}Z").timestamp())
 
 
+def latest(text):
+    """A date without a zone is read in the last zone to reach it."""
+    return seconds(text) + 12 * 3600
+
+
 def change(repo, message):
     return repo.commit(message, Cart=f"int total() {{ return {repo.now.day}; }}")
 
@@ -76,7 +83,8 @@ def test_the_tracker_decides_for_the_commits_that_name_its_issues(repo, mention)
     assert found[bug]["confidence"] == 1
     assert found[bug]["why"].endswith("1, a fixed bug")
     past = Project.open(repo.root).past("HEAD")
-    assert past.fixes.report_times()[past.history.index[bug]] == seconds("2020-01-07T15:45")
+    in_its_zone = seconds if EXPORTS[mention] is GITHUB else latest
+    assert past.fixes.report_times()[past.history.index[bug]] == in_its_zone("2020-01-07T15:45")
 
 
 def test_an_issue_counts_once_it_is_resolved_but_head_knows_the_whole_export(repo):
@@ -170,36 +178,65 @@ def test_an_export_is_not_read_through_a_link(repo, tmp_path):
 def test_a_jira_export_is_read_however_it_was_saved(saved):
     issues = read_export("issues.csv", saved)
 
-    assert [(issue.id, issue.kind, issue.priority, issue.says_fix) for issue in issues] == [
+    assert [(issue.id, issue.kind, issue.priority, issue.is_fixed_bug) for issue in issues] == [
         ("SHOP-1", "Bug", "Major", True),
         ("SHOP-2", "New Feature", "Minor", False),
         ("SHOP-3", "Bug", "Critical", None),
         ("SHOP-4", "Bug", "Major", False),
     ]
-    assert issues[0].settled == seconds("2020-01-11T00:05")
+    assert issues[0].settled == latest("2020-01-10T23:05")
 
 
-def test_bugzillas_default_columns_are_enough():
+def test_without_a_severity_bugzilla_cannot_tell_a_bug_from_an_enhancement():
     export = b'"Bug ID","Product","Status","Resolution","Changed"\n7,"Shop","CLOSED","FIXED",2020-01-08 09:00:00\n'
 
-    assert [(issue.id, issue.says_fix) for issue in read_export("bugs.csv", export)] == [("7", True)]
+    assert [(issue.id, issue.is_fixed_bug) for issue in read_export("bugs.csv", export)] == [("7", None)]
 
 
 @pytest.mark.parametrize(
-    ("fields", "says_fix"),
+    ("kind", "status", "resolution", "is_fixed_bug"),
+    [
+        ("Bug", "Closed", "ERRATA", True),
+        ("Production Bug", "Done", "", True),
+        ("Bug", "Closed", "Shipped to customer", None),
+        ("Bug", "Closed", "Cannot Reproduce", None),
+        ("Bug", "Closed", "Duplicate", None),
+        ("Bug", "In QA", "", None),
+        ("Bug", "Closed", "NOTABUG", False),
+        ("Bug", "Won't Do", "", False),
+        ("Sub-task", "Closed", "Fixed", None),
+        ("Incident", "Closed", "Fixed", None),
+        ("Improvement", "Open", "", False),
+    ],
+)
+def test_only_known_types_and_resolutions_decide(kind, status, resolution, is_fixed_bug):
+    (issue,) = read_export("issues.csv", f"Key,Type,Status,Resolution\nSHOP-1,{kind},{status},{resolution}".encode())
+
+    assert issue.is_fixed_bug is is_fixed_bug
+
+
+@pytest.mark.parametrize(
+    ("fields", "is_fixed_bug"),
     [
         ({"labels": [{"name": "P1"}, {"name": "kind/bug"}]}, True),
         ({"labels": [], "issueType": {"name": "Bug"}}, True),
         ({"labels": [{"name": "not a bug"}]}, False),
         ({"labels": [{"name": "bug"}, {"name": "wontfix"}]}, False),
-        ({"labels": [{"name": "debugging"}]}, None),
+        ({"labels": ["type: regression", "area/docs"], "issueType": None}, True),
+        ({"labels": [":bug: Bug", "in: invalid-input"]}, True),
+        ({"labels": ["C-enhancement"]}, False),
+        ({"labels": ["type: test"]}, False),
+        ({"labels": ["bug", "status: won't fix"]}, False),
+        ({"labels": ["bug", "enhancement"]}, None),
+        ({"labels": ["debugging", "area/docker", "in: http-request", "needs-test-case", "build", "area/docs"]}, None),
+        ({"labels": ["fault-tolerance", "area/crash", "regression-test", "possible bug", "bug?"]}, None),
         ({"labels": []}, None),
     ],
 )
-def test_githubs_labels_give_the_type(fields, says_fix):
+def test_githubs_labels_give_the_type(fields, is_fixed_bug):
     (issue,) = read_export("issues.json", json.dumps({"number": 1, "state": "CLOSED"} | fields).encode())
 
-    assert issue.says_fix is says_fix
+    assert issue.is_fixed_bug is is_fixed_bug
 
 
 @pytest.mark.parametrize(
@@ -212,7 +249,7 @@ def test_githubs_labels_give_the_type(fields, says_fix):
         ("Issue key,Status\nSHOP-1,Done\n", "which issues are bugs"),
         (JIRA.replace("SHOP-3", "three"), "line 5: 'three' is not an issue's id"),
         (JIRA.replace("Slow", "Slow, very").replace(",,,,\n", ",,,,x\n"), "line 5: 13 cells"),
-        (JIRA.replace("11/Jan", "11/Mär"), "line 3: the date '11/Mär/20 12:05 AM'"),
+        (JIRA.replace("10/Jan", "10/Mär"), "line 3: the date '10/Mär/20 11:05 PM'"),
         ("Key,Type\n" + "".join(f"SHOP-{n},Fehler\n" for n in range(30)), "none is a bug (it has 'Fehler')"),
     ],
 )
@@ -226,26 +263,34 @@ def test_an_export_that_cannot_be_used_is_refused_with_its_cause(export, complai
 @pytest.mark.parametrize(
     "text",
     [
-        "14/Mar/21 3:45 PM",
+        "14/Mar/21 3:45 AM",
+        "2021-03-14 08:45:00 PDT",
+        "Sun Mar 14 16:45:00 CET 2021",
+        "2021-03-14 17:45 GMT+2",
+        "2021-03-15 00:45 Asia/Tokyo",
+        "2021-03-14 03:45 XYZ",
         "2021-03-14T16:45:00.000+0100",
         "2021-03-14 15:45:00 UTC",
         "Sun, 14 Mar 2021 10:45:00 -0500",
-        "March 14, 2021 3:45pm",
-        "14.03.2021 15:45",
-        "3/14/21 15:45",
-        "44269.65625",
+        "March 14, 2021 3:45am",
+        "14.03.2021 03:45",
+        "3/14/21 3:45",
+        "44269.15625",
     ],
 )
-def test_dates_are_read_in_the_forms_of_trackers_and_spreadsheets(text):
+def test_dates_are_read_in_their_zone_or_else_as_late_as_they_can_be(text):
     assert read_dates([text]) == {text: seconds("2021-03-14T15:45")}
 
 
 def test_the_order_of_day_and_month_is_taken_from_the_other_dates_and_never_guessed():
-    assert read_dates(["01/02/2021", "13/02/2021"])["01/02/2021"] == seconds("2021-02-01T23:59:59")
+    assert read_dates(["01/02/2021", "13/02/2021"])["01/02/2021"] == latest("2021-02-01T23:59:59")
     with pytest.raises(DateError, match="day or the month first"):
         read_dates(["01/02/2021", "03/02/2021"])
     with pytest.raises(DateError, match="another order"):
         read_dates(["13/02/2021", "02/13/2021"])
+    for incomplete in ("March 2021", "14 March 15:45", "15:45:10", "2021-13-01", "7"):
+        with pytest.raises(DateError, match="no known form"):
+            read_dates([incomplete])
 
 
 @given(st.sampled_from(list(EXPORTS.values())), st.integers(0, 600), st.integers(0, 30), st.binary(max_size=6))
@@ -273,8 +318,39 @@ def test_the_ids_that_a_message_names(message, ids):
     assert named_ids(message) == ids
 
 
-def test_a_pull_request_is_no_bug_and_the_subject_outranks_the_body():
-    tracker = Tracker(read_export("bugs.csv", BUGZILLA.encode()))
+def test_a_pull_request_is_no_bug_and_the_subject_outranks_the_body(tmp_path):
+    tracker = Tracker([Export.load("bugs.csv", BUGZILLA.encode(), Cache(tmp_path))])
 
     assert not tracker.named("Add coupons (#1)")
     assert [issue.id for issue in tracker.named("Bug 2 - Coupons\n\nUnlike bug 1.")] == ["2"]
+
+
+@pytest.mark.parametrize(
+    ("reference", "ids"),
+    [
+        ("https://github.com/Example/Shop/issues/1#issuecomment-2", ["1"]),
+        ("(example/shop#1)", ["1"]),
+        ("#1/#2", ["1", "2"]),
+        ("#1, as in https://github.com/other/shop/issues/2", ["1"]),
+        ("[#1](https://github.com/other/lib/issues/1)", []),
+        ("github.com/other/lib/issues/1 and other/lib#2 and lib#3", []),
+        ("https://gitlab.example.org/other/lib/-/issues/1", []),
+        ("upstream issue #1", []),
+    ],
+)
+def test_an_issue_of_another_repository_is_not_ours(tmp_path, reference, ids):
+    with_address = GITHUB.replace('"id": "I_x"', '"url": "https://github.com/example/shop/issues/1"', 1)
+    for export, remotes in ((GITHUB, ["example/shop"]), (with_address, ["other/lib"])):
+        tracker = Tracker([Export.load("issues.json", export.encode(), Cache(tmp_path))], remotes)
+
+        assert [issue.id for issue in tracker.named(f"Round the total\n\nSee {reference}")] == ids
+
+
+def test_the_remotes_tell_which_addresses_are_ours(repo):
+    change(repo, "Start")
+    bug = change(repo, "Add rounding\n\nCloses https://github.com/example/shop/issues/1")
+    crash = change(repo, "Fix a crash\n\nWorks around https://github.com/other/lib/issues/2")
+    use(repo, GITHUB)
+    repo.git("remote", "add", "origin", "git@github.com:example/shop.git")
+
+    assert set(fixes(repo)) == {bug, crash}

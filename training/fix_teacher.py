@@ -19,7 +19,7 @@ from transformers import AutoModel, AutoTokenizer
 from gitfault.git.commits import first_parent_changes, messages, walk
 from gitfault.git.repository import Repository
 from gitfault.history.scope import Scope
-from gitfault.labels.fixes.wording import without_trailers
+from gitfault.labels.fixes.messages import without_trailers
 
 MODEL = "sentence-transformers/all-MiniLM-L12-v2"
 EPOCHS = 2

@@ -19,10 +19,10 @@ from gitfault.api.project import Project
 from gitfault.git.commits import walk
 from gitfault.git.repository import Repository
 from gitfault.history.columns import Floats, Mask
-from gitfault.labels.fixes import classifier, phrasing, wording
-from gitfault.labels.fixes.classifier import THRESHOLD, UNIT, Classifier
-from gitfault.labels.fixes.shape import Diffs
-from gitfault.labels.fixes.terms import UNKNOWN, Vocabulary
+from gitfault.labels.fixes import classifier
+from gitfault.labels.fixes.classifier import THRESHOLD, UNIT, UNKNOWN, Classifier, Vocabulary
+from gitfault.labels.fixes.diffs import CommitDiffs
+from gitfault.labels.fixes.messages import GROUP_OF, parse_message, stem, without_trailers, words_of
 
 FEWEST_PROJECTS = 4  # A term that fewer use is somebody's jargon.
 MOST_TERMS = 12_000
@@ -49,8 +49,8 @@ class Data:
 
 
 def word_matrix(examples: Sequence[Example], names: set[str]) -> tuple[Any, list[tuple[str, str]]]:
-    texts = [phrasing.of_commit(example.message).words for example in examples]
-    vocabulary = Vocabulary(sorted(set(chain.from_iterable(map(wording.words_of, texts))) - names))
+    texts = [parse_message(example.message).text for example in examples]
+    vocabulary = Vocabulary(sorted(set(chain.from_iterable(map(words_of, texts))) - names))
     found = vocabulary.find(texts)
     terms, columns = np.unique(found.terms, return_inverse=True)
     _, projects = np.unique([example.project for example in examples], return_inverse=True)
@@ -70,15 +70,15 @@ def proper_names(clones: Path, examples: Sequence[Example]) -> set[str]:
     plain: Counter[str] = Counter()
     users = defaultdict(set)
     for example in examples:
-        for word in re.findall(r"(?<=[a-z,] )[A-Za-z][a-z]+\b", wording.without_trailers(example.message)):
-            (plain if word.islower() else capitalised)[wording.stem(word.lower())] += 1
+        for word in re.findall(r"(?<=[a-z,] )[A-Za-z][a-z]+\b", without_trailers(example.message)):
+            (plain if word.islower() else capitalised)[stem(word.lower())] += 1
             if word.islower():
-                users[wording.stem(word)].add(example.project)
-    people = {wording.stem(word) for author in authors for word in re.findall(r"[a-z]+", author.lower())}
+                users[stem(word)].add(example.project)
+    people = {stem(word) for author in authors for word in re.findall(r"[a-z]+", author.lower())}
     names = {word for word in people if len(users[word]) < len(projects) / 4 and len(word) > 2}
     names |= {word for word, count in capitalised.items() if count > plain[word]}
-    names |= {wording.stem(word) for name in projects for word in re.findall(r"[a-z]{3,}", name.lower())}
-    return names - {*wording.KIND_OF, "bug", "issu", "security", "log", "i"}
+    names |= {stem(word) for name in projects for word in re.findall(r"[a-z]{3,}", name.lower())}
+    return names - {*GROUP_OF, "bug", "issu", "security", "log", "i"}
 
 
 def shapes_of(clones: Path, examples: Sequence[Example], caches: Path | None) -> dict[str, Floats]:
@@ -88,7 +88,7 @@ def shapes_of(clones: Path, examples: Sequence[Example], caches: Path | None) ->
             os.environ["GITFAULT_CACHE"] = str(caches / name.partition("/")[2])
         commits = [example.commit for example in group]
         history = Project.open(clones / name).mine(commits)
-        parts.append(Diffs(history, np.array([history.index[commit] for commit in commits])).features())
+        parts.append(CommitDiffs(history, np.array([history.index[commit] for commit in commits])).features())
     return {feature: np.concatenate([part[feature] for part in parts]) for feature in parts[0]}
 
 
@@ -133,15 +133,15 @@ def cross_validate(data: Data, scored: Path) -> None:
     """Judge the commits of one label file, each with a model that has not seen its project."""
     _, projects = np.unique([example.project for example in data.examples], return_inverse=True)
     rows = np.flatnonzero([example.source == scored for example in data.examples])
-    evidence = np.zeros(len(data.examples))
+    scores = np.zeros(len(data.examples))
     for fold in range(FOLDS):
         model, tested = train(data, projects % FOLDS != fold), rows[projects[rows] % FOLDS == fold]
-        words = model.weigh_words([phrasing.of_commit(data.examples[row].message) for row in tested])
-        evidence[tested] = words + model.weigh_shapes(data.shapes)[tested]
-    said = classifier.chances(evidence[rows]) >= THRESHOLD
+        words = model.score_messages([parse_message(data.examples[row].message) for row in tested])
+        scores[tested] = words + model.score_diffs(data.shapes)[tested]
+    found = classifier.chances(scores[rows]) >= THRESHOLD
     true = np.array([data.examples[row].chance == 1 for row in rows])
-    right = (said & true).sum()
-    precision, recall, f_score = right / said.sum(), right / true.sum(), 2 * right / (said.sum() + true.sum())
+    right = (found & true).sum()
+    precision, recall, f_score = right / found.sum(), right / true.sum(), 2 * right / (found.sum() + true.sum())
     print(f"{len(rows)} commits: precision {precision:.3f}, recall {recall:.3f}, F {f_score:.3f}")
 
 

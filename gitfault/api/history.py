@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Unpack
 
-from gitfault.api.inspect import FixReport, LogEntry, list_fixes, method_log, trace_fixes
 from gitfault.api.opening import Location, Options, each, find_row, open_at
 from gitfault.git.ranges import commits_of, read_range
 from gitfault.history.method import Method
+from gitfault.labels.reports import FixReport, LogEntry, list_fixes, method_log, trace_fixes
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,17 +22,23 @@ def fixes(
     """List the commits that count as fixes, newest first."""
     project, _ = open_at(path, at, options)
     if range is None:
-        return list_fixes(project, at or "HEAD")
+        return list_fixes(project.past(at or "HEAD"))
     change = read_range(project.repo, range, at=at)
-    return list_fixes(project, change.tip, set(commits_of(project.repo, change)))
+    return list_fixes(project.past(change.tip), set(commits_of(project.repo, change)))
 
 
 def szz(
     path: Location, commits: Sequence[str], *, at: str | None = None, **options: Unpack[Options]
 ) -> list[FixReport]:
-    """Find the commits that brought in what each of `commits` mends, whatever its message says."""
+    """Find the commits that brought in the bug that each of `commits` fixes, whatever its message says."""
     project, _ = open_at(path, at, options)
-    return trace_fixes(project, each(commits), at or "HEAD")
+    ids = list(dict.fromkeys(project.resolve(revision).base for revision in each(commits)))
+    project.mine([project.resolve(at or "HEAD").base, *ids])
+    reports: dict[str, FixReport] = {}
+    for tip in (at or "HEAD", *ids):  # A commit that `at` lacks is judged by its own past.
+        if tip not in reports and (remaining := [commit for commit in ids if commit not in reports]):
+            reports |= trace_fixes(project.past(tip), remaining)
+    return [reports[commit] for commit in ids]
 
 
 def log(
@@ -42,4 +48,4 @@ def log(
     project, source = open_at(path, at, options)
     inventory = project.inventory(source)
     row = find_row(target, inventory, project)
-    return MethodLog(inventory[row], tuple(method_log(project, source, row, with_layout=all)))
+    return MethodLog(inventory[row], tuple(method_log(project.past(source), row, with_layout=all)))

@@ -1,4 +1,4 @@
-"""Which methods held the faults that later commits mended: the labels that models learn and are judged by."""
+"""Which methods held the faults that later commits fixed: the labels that models learn and are judged by."""
 
 from dataclasses import dataclass
 
@@ -14,18 +14,18 @@ HORIZON = 365 * DAY
 
 
 @dataclass(frozen=True, slots=True)
-class Outcome:
-    """What became of some methods in the year after a snapshot, as far as it was known at a later moment."""
+class MethodFaults:
+    """The faults found in some methods in the year after a snapshot, as far as they were known at a later moment."""
 
-    faults: Floats  # a fix that mends n of them counts 1/n for each, times its confidence
+    faults: Floats  # a fix that changes n of them counts 1/n for each, times its confidence
     faulty: Mask
     changes: Floats  # the same share of every commit that touched their lines, weighted by its chance of being a fix
     fixes: int
-    observed: float  # the share of the year
+    observed: float  # the share of that year which had passed
 
 
 class FaultLabels:
-    """Every change to clauses that were there before, and since when the oldest of them was on the mainline."""
+    """Every change to existing clauses. `since` is the mainline position at which the oldest of them arrived."""
 
     def __init__(self, past: LabelledPast) -> None:
         self._past = past
@@ -40,7 +40,7 @@ class FaultLabels:
         self.methods = history.versions.method[rows]
         self.since = since[rows]
 
-    def outcome(self, snapshot: Moment, methods: Rows, *, as_of: Moment, horizon: int = HORIZON) -> Outcome:
+    def outcome(self, snapshot: Moment, methods: Rows, *, as_of: Moment, horizon: int = HORIZON) -> MethodFaults:
         """`methods` are versions that are live at `snapshot`."""
         identities = self._past.history.versions.method[methods]
         place = np.full(len(self._past.history.versions), -1)
@@ -53,7 +53,7 @@ class FaultLabels:
         shares = exact(likelihood / np.bincount(commits)[commits]) if len(commits) else likelihood
         is_fix = likelihood >= THRESHOLD
         faults = np.bincount(places, shares * is_fix, len(methods)).astype(float)[place[identities]]
-        return Outcome(
+        return MethodFaults(
             faults=faults,
             faulty=faults > 0,
             changes=np.bincount(places, shares, len(methods)).astype(float)[place[identities]],

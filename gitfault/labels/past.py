@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from gitfault.history.past import Past
-from gitfault.labels.fixes import FixEvidence
+from gitfault.labels.fixes import FixLabels
 
 
 @dataclass(frozen=True)
 class LabelledPast(Past):
     @cached_property
-    def fixes(self) -> FixEvidence:
-        return FixEvidence(self.repo, self.moment, self.settings, self.cache)
+    def fixes(self) -> FixLabels:
+        return FixLabels(self.repo, self.moment, self.settings, self.cache)

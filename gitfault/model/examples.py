@@ -9,7 +9,7 @@ from gitfault.features.activity import ActivityKind
 from gitfault.features.method import MethodFeatures
 from gitfault.features.snapshot import Snapshot
 from gitfault.history.columns import Floats, Ints, Matrix
-from gitfault.labels.faults import Outcome
+from gitfault.labels.faults import MethodFaults
 from gitfault.model.boosting import TrainingRows
 
 _SAMPLED_SOUND_METHODS = 1500  # from one snapshot; more would cost time and add little
@@ -28,7 +28,7 @@ class Examples:
     time: int
 
     @classmethod
-    def sample(cls, features: MethodFeatures, outcome: Outcome) -> "Examples":
+    def sample(cls, features: MethodFeatures, outcome: MethodFaults) -> "Examples":
         """Keep the methods that were fixed, and of the others mostly those that look risky."""
         snapshot, activity = features.snapshot, features.activity
         interest = snapshot.statements + sum(activity.recent(kind, 365).of_method for kind in ActivityKind) / 2

@@ -10,7 +10,7 @@ from gitfault.output.text import counted, percent
 
 if TYPE_CHECKING:
     from gitfault.api.history import MethodLog
-    from gitfault.api.inspect import CommitSummary, FixReport, MethodName
+    from gitfault.labels.reports import CommitSummary, FixReport, MethodName
 
 SHORT_ID = 10
 _MOST_NAMED = 6

@@ -8,21 +8,21 @@ from itertools import islice
 
 from gitfault.errors import InputError
 
-Records = Iterator[tuple[int, list[str]]]  # the line and the cells of each row that is not empty
+CsvRows = Iterator[tuple[int, list[str]]]  # the line and the cells of each row that is not empty
 
 _MOST_TITLE_ROWS = 20
 
 
 def find_table(
     name: str, text: str, is_heading: Callable[[list[str]], bool], *, hint: str
-) -> tuple[list[str], Records] | None:
+) -> tuple[list[str], CsvRows] | None:
     """Return the first row whose `plain` cells pass for the heading, and the rows below it."""
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))  # Cells hold whole logs.
     for delimiter in ",;\t|":
-        records = _records(name, text, delimiter, hint)
-        for _, cells in islice(records, _MOST_TITLE_ROWS):
+        rows = _csv_rows(name, text, delimiter, hint)
+        for _, cells in islice(rows, _MOST_TITLE_ROWS):
             if is_heading(list(map(plain, cells))):
-                return cells, records
+                return cells, rows
     return None
 
 
@@ -31,7 +31,7 @@ def plain(heading: str) -> str:
     return re.sub(r"[\W_]", "", heading.lower())
 
 
-def _records(name: str, text: str, delimiter: str, hint: str) -> Records:
+def _csv_rows(name: str, text: str, delimiter: str, hint: str) -> CsvRows:
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
     try:
         for cells in reader:

@@ -1,11 +1,11 @@
-"""Which commits are fixes, how sure that is, and since when it was known.
+"""Which commits are bug fixes, how sure that is, and since when it was known.
 
-Each commit is read once (`readings`, with `phrasing`, `wording`, `shape` and the `classifier`). The readings, the
-user's `sources` and the relations between commits (`kin`) make a `case`, on which each moment gets its `judgement`.
+`evidence` reads each commit once: the `classifier` scores its `messages` (other languages by the `glossary`) and
+`diffs`. `verdicts` then decides for each moment, with the tracker, the settings and the `relations` between commits.
 """
 
 from gitfault.labels.fixes.classifier import THRESHOLD
-from gitfault.labels.fixes.evidence import Fix, FixEvidence, evidence_key
-from gitfault.labels.fixes.issues import Issue, Tracker, named_ids
+from gitfault.labels.fixes.evidence import evidence_key, own_likelihoods
+from gitfault.labels.fixes.verdicts import FixLabels, Verdict
 
-__all__ = ["THRESHOLD", "Fix", "FixEvidence", "Issue", "Tracker", "evidence_key", "named_ids"]
+__all__ = ["THRESHOLD", "FixLabels", "Verdict", "evidence_key", "own_likelihoods"]

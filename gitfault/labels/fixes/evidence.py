@@ -1,87 +1,222 @@
-"""Weighs all evidence on each commit, using at each moment only what was known by then."""
+"""What each commit shows by itself. It is read once, and kept in the cache apart from the mined history."""
 
-from dataclasses import dataclass
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, fields
+from functools import cached_property
+from hashlib import blake2b
+from zlib import crc32
 
 import numpy as np
 
+from gitfault.errors import InputError
+from gitfault.git.commits import Commit, Message, first_parent_changes, messages
+from gitfault.git.refs import graph_overrides
 from gitfault.git.repository import Repository
-from gitfault.history.columns import Floats, UntypedArray
+from gitfault.history.columns import Column, Floats, Mask, Rows, Table
 from gitfault.history.moment import Moment
-from gitfault.history.tables import DAY
-from gitfault.labels.fixes.case import Case
-from gitfault.labels.fixes.classifier import THRESHOLD
-from gitfault.labels.fixes.issues import Tracker
-from gitfault.labels.fixes.judgement import Judgement, judge
-from gitfault.labels.fixes.readings import read_commits
-from gitfault.labels.fixes.reasons import refuse_unmatched, why
-from gitfault.labels.fixes.sources import Sources
+from gitfault.history.scope import Scope
+from gitfault.history.tables import NONE, UNCOMMITTED, History
+from gitfault.labels.fixes.classifier import UNIT, chances, shipped_classifier
+from gitfault.labels.fixes.diffs import CommitDiffs
+from gitfault.labels.fixes.messages import bug_words, parse_message
+from gitfault.labels.trackers import Tracker
+from gitfault.languages import SUFFIXES
 from gitfault.settings import Settings
-from gitfault.storage.cache import Cache, fingerprint
+from gitfault.storage.cache import Cache, Entry, fingerprint
+
+_CACHE_KIND = "fixes"
+_MOST_FILES = 25
+_MOST_METHODS = 75
+_SURE_WITHOUT_A_BUG_WORD = 2 * UNIT
+_SURE_WITHOUT_MINED_CODE = UNIT
+_SHIPPED_BUT_NOT_MINED = re.compile(r"(?:^|/)src/main/|\.(?:scala|groovy|clj|jsp|jj|g4?|c|cpp|kt)$")
+
+
+class CommitFacts(Table):
+    is_read = Column(np.bool_)
+    message_score = Column(np.int32)  # in the classifier's units
+    diff_score = Column(np.int32)
+    changes_product = Column(np.bool_)  # What a merge or a first commit does to it does not count.
+    too_large = Column(np.bool_)  # to be one bug fix
+    matches_pattern = Column(np.bool_)
+    is_revert = Column(np.bool_)
+    change_hash = Column(np.int64)  # see `CommitDiffs`
+    base_hash = Column(np.int64)
+    identity_hash = Column(np.int64)  # of its author date, subject and methods, all of which a cherry-pick keeps
+
+    def can_be_fix(self) -> Mask:
+        return self.changes_product & ~self.too_large
+
+    def classifier_chances(self) -> Floats:
+        return chances(self.message_score + self.diff_score) * self.can_be_fix()
 
 
 @dataclass(frozen=True, slots=True)
-class Fix:
-    commit: int
-    confidence: float
-    witness: int  # the commit whose message decided: itself, its merge or its revert
-    same_as: int | None  # the commit of which it is a copy
+class References:
+    """What messages name, by the commit's row. Most commits have no entry."""
+
+    reverted: dict[int, list[str]] = field(default_factory=dict)  # commit ids, maybe abbreviated
+    picked_from: dict[int, list[str]] = field(default_factory=dict)
+    issues: dict[int, list[int]] = field(default_factory=dict)  # positions in the tracker
+
+
+class EvidenceReader:
+    """Reads commits with what the user adds: a pattern for the messages of fixes, and a tracker's exports."""
+
+    def __init__(self, repo: Repository, settings: Settings, cache: Cache) -> None:
+        self._repo, self._cache = repo, cache
+        self.pattern = _compile(settings.fix_pattern) if settings.fix_pattern else None
+        self.tracker = Tracker.load(repo, settings.issues, cache)
+        self.key = fingerprint(settings.fix_pattern, settings.include, self.tracker.key)
+
+    @cached_property
+    def head(self) -> str | None:
+        return self._repo.find_commit("HEAD")
+
+    @cached_property
+    def head_behind_tracker(self) -> str | None:
+        """HEAD, if issues were resolved after it. It stands for the present, so it alone may know of them."""
+        if not self.tracker.exports or not self.head:
+            return None
+        latest = max(export.latest_date for export in self.tracker.exports)
+        return self.head if latest > messages(self._repo, [self.head])[self.head].committed else None
+
+    def read_all(self, moment: Moment) -> tuple[CommitFacts, References]:
+        """Return a row for each commit of the history. All that the moment knows are read."""
+        history, key = moment.history, fingerprint(self.key, graph_overrides(self._repo))
+        facts, references = CommitFacts.zeros(len(history.ids)), References()
+        if entry := self._cache.read(_CACHE_KIND, key):
+            stored = CommitFacts.from_bytes(entry.buffers[0])
+            if entry.values["history"] == _checksum(history, len(stored)):
+                facts.records[: len(stored)] = stored.records
+                references = References(**{name: dict(items) for name, items in entry.values["references"].items()})
+        unread = np.flatnonzero(moment.committed.known & ~facts.is_read)
+        if len(unread):
+            facts.records[unread] = self.read(history, unread, references).records
+            count = len(history.ids) - (history.ids[-1] == UNCOMMITTED)
+            # As pairs, because JSON would turn the keys into text.
+            pairs = {one.name: list(getattr(references, one.name).items()) for one in fields(references)}
+            values = {"history": _checksum(history, count), "references": pairs}
+            self._cache.write(_CACHE_KIND, key, Entry(values, [facts.between(0, count).to_bytes()]), keep=4)
+        return facts, references
+
+    def read(self, history: History, commits: Rows, references: References) -> CommitFacts:
+        """Return a row for each of these commits, and add what they name to `references`."""
+        counts, diffs = history.commits.take(commits), CommitDiffs(history, commits)
+        is_merge = np.isin(commits, history.merge_parents.commit)
+        has_one_parent = (counts.parent != NONE) & ~is_merge
+        has_other_files = counts.other_files > counts.changelog
+
+        facts = CommitFacts.zeros(len(commits))
+        facts.is_read = True
+        facts.diff_score = shipped_classifier().score_diffs(diffs.features()) * (counts.production_files > 0)
+        facts.changes_product = diffs.changes_code() & has_one_parent
+        facts.too_large = (counts.production_files > _MOST_FILES) | (diffs.edited_methods() > _MOST_METHODS)
+        facts.change_hash, facts.base_hash = diffs.change_hashes(), diffs.base_hashes()
+        facts.identity_hash = diffs.signature_hashes()
+
+        # Only the user's pattern can make a fix of a commit that changes just tests, comments or the change log.
+        chosen = np.flatnonzero(diffs.changes_code() | has_other_files | is_merge | bool(self.pattern))
+        part = facts.take(chosen)
+        self._read_messages(history, commits[chosen].tolist(), is_merge[chosen].tolist(), part, references)
+        facts.records[chosen] = part.records
+
+        # A fix may lie in a template or in Scala, but most "fixes" without mined code are to the build or the docs.
+        names_issue = np.array([commit in references.issues for commit in commits.tolist()], bool)
+        seems_fix = (facts.message_score > _SURE_WITHOUT_MINED_CODE) | names_issue
+        chosen = np.flatnonzero(seems_fix & has_one_parent & has_other_files & ~facts.changes_product)
+        for row, paths in zip(chosen, self._other_paths(history, commits[chosen].tolist()), strict=True):
+            facts.changes_product[row] = any(map(_is_shipped, paths))
+            facts.too_large[row] |= len(paths) > _MOST_FILES
+        return facts
+
+    def _read_messages(
+        self, history: History, commits: list[int], is_merge: list[bool], facts: CommitFacts, references: References
+    ) -> None:
+        by_id = messages(self._repo, [history.ids[commit] for commit in commits])
+        texts = [by_id[history.ids[commit]] for commit in commits]
+        parsed = [parse_message(one.text, is_merge=merge) for one, merge in zip(texts, is_merge, strict=True)]
+        facts.message_score = shipped_classifier().score_messages(parsed)
+        facts.is_revert = [message.is_revert for message in parsed]
+        facts.identity_hash += np.fromiter(map(_hash_date_and_subject, texts), np.int64)
+        if self.pattern:
+            facts.matches_pattern = [bool(self.pattern(message.text)) for message in texts]
+        for row, (commit, message) in enumerate(zip(commits, parsed, strict=True)):
+            if message.reverts:
+                references.reverted[commit] = list(message.reverts)
+            if message.picked_from:
+                references.picked_from[commit] = list(message.picked_from)
+            if self.tracker.exports and (issues := self.tracker.positions(message.text)):
+                references.issues[commit] = issues
+            # A likely diff alone must not make a fix of the commits under "Merge branch 'pr/12'".
+            is_vague = is_merge[row] and 0 < facts.message_score[row] <= _SURE_WITHOUT_A_BUG_WORD
+            if is_vague and not bug_words(message.text):
+                facts.message_score[row] = 0
+
+    def _other_paths(self, history: History, commits: Sequence[int]) -> list[list[str]]:
+        """For each commit, the changed files that are in no language that is mined."""
+        ids, parents = history.ids, history.commits.parent
+        asked = [Commit(id=ids[row], parents=(ids[parents[row]],), authored=0, author="") for row in commits]
+        changes = first_parent_changes(self._repo, asked) if asked else {}
+        paths = ([change.path for change in changes.get(commit.id, ())] for commit in asked)
+        return [[path for path in changed if not path.endswith(SUFFIXES)] for changed in paths]
 
 
 def evidence_key(repo: Repository, settings: Settings) -> str:
-    """Fingerprint all that `FixEvidence` depends on besides the history and the settings, without loading either."""
-    sources = Sources(repo, settings, Cache.of(repo))
-    return fingerprint(sources.key, sources.overtaken_head)
+    """Fingerprint all that the labels depend on besides the history and the settings, without loading the history."""
+    reader = EvidenceReader(repo, settings, Cache.of(repo))
+    return fingerprint(reader.key, reader.head_behind_tracker)
 
 
-class FixEvidence:
-    """Answers for the moment that it was gathered at, and for every earlier one on its mainline."""
+def own_likelihoods(repo: Repository, history: History, commits: Rows, settings: Settings, cache: Cache) -> Floats:
+    """For each of these commits, the chance that it is a bug fix, from that commit alone.
 
-    def __init__(self, repo: Repository, moment: Moment, settings: Settings, cache: Cache) -> None:
-        sources = Sources(repo, settings, cache)
-        self._case = Case(moment, read_commits(repo, moment, sources, cache), sources, settings)
-        self._judgements: dict[int, Judgement] = {}
-        if sources.exports and moment.commit_id == sources.head:
-            refuse_unmatched(repo, self._case)
+    Nothing later counts: no merge, no revert, and of an issue only its type, because it is resolved after the push.
+    """
+    reader, references = EvidenceReader(repo, settings, cache), References()
+    is_committed = np.array([history.ids[commit] != UNCOMMITTED for commit in commits.tolist()], bool)
+    committed = commits[is_committed]
+    facts = reader.read(history, committed, references)
+    own = np.zeros(len(facts)) if reader.pattern else facts.classifier_chances()
+    for row, (commit, can_be_fix) in enumerate(zip(committed.tolist(), facts.can_be_fix().tolist(), strict=True)):
+        are_bugs = {reader.tracker.issues[position].is_bug for position in references.issues.get(commit, ())}
+        if history.ids[commit].startswith(settings.not_fixes):
+            own[row] = 0
+        elif history.ids[commit].startswith(settings.fixes) or facts.matches_pattern[row]:
+            own[row] = 1
+        elif can_be_fix and (True in are_bugs or are_bugs == {False}):
+            own[row] = True in are_bugs
+    likelihoods = np.zeros(len(commits))
+    likelihoods[is_committed] = own
+    return likelihoods
 
-    def likelihoods(self, moment: Moment) -> Floats:
-        """For each commit, the chance that it is a fix, also below THRESHOLD. A copy or an unknown commit has 0."""
-        return self._judged(moment).counted.copy()
 
-    def fixes(self, moment: Moment) -> list[Fix]:
-        """Every commit taken for a fix, copies too."""
-        commits = np.flatnonzero(self._judged(moment).confidence >= THRESHOLD)
-        return [self.verdict(commit, moment) for commit in commits.tolist()]
+def _compile(pattern: str) -> Callable[[str], object]:
+    # The pattern may come with a stranger's repository, and RE2 takes linear time whatever it is given.
+    import re2  # type: ignore[import-untyped]
 
-    def verdict(self, commit: int, moment: Moment) -> Fix:
-        """The judgement on any known commit, fix or not."""
-        judgement = self._judged(moment)
-        confidence = float(judgement.confidence[commit])
-        return Fix(commit, confidence, judgement.witness.get(commit, commit), judgement.same_as.get(commit))
+    options = re2.Options()
+    options.log_errors, options.case_sensitive = False, False
+    try:
+        return re2.compile(f"(?m){pattern}", options).search
+    except (re2.error, UnicodeError) as error:
+        complaint = error.args[0].decode(errors="replace") if isinstance(error.args[0], bytes) else error
+        raise InputError(
+            f"fault.fixPattern is {pattern!r}, which is no regular expression: {complaint}",
+            hint="Use RE2's syntax, which has no lookaround or back references. A config file needs \\\\ for \\.",
+        ) from error
 
-    def why(self, commit: int, moment: Moment, testimony: str) -> str:
-        """Put a verdict into words. `testimony` is the message of its witness."""
-        return why(self._case, self._judged(moment), commit, testimony)
 
-    @property
-    def tracker(self) -> Tracker:
-        """The issues of the user's exports, in their last state."""
-        return self._case.sources.tracker
+def _checksum(history: History, count: int) -> str:
+    """Cached rows go by position, so they hold only while the history starts with the same commits, mined alike."""
+    ids = "".join(history.ids[:count]).encode()
+    return blake2b(ids + history.commits.between(0, count).to_bytes(), digest_size=12).hexdigest()
 
-    def report_times(self) -> UntypedArray:
-        """For each commit, when the fault that it mends was reported, or 0. Nothing later can have induced it."""
-        case = self._case
-        times = np.zeros(len(case.moment.history.ids), np.int64)
-        for speaker in sorted(case.readings.issues, key=lambda commit: commit not in case.readings.brings):
-            # A report that is younger than its fix was imported from another tracker, or filed for the record.
-            latest = case.moment.times[speaker] + DAY
-            reports = [i.reported for i in case.issues(speaker) if i.is_bug and i.reported and i.reported <= latest]
-            if reports and case.moment.known[speaker]:
-                commits = case.readings.brings.get(speaker, [speaker])
-                earlier = times[commits] if speaker in case.readings.brings else 0
-                times[commits] = np.maximum(earlier, max(reports))
-        return times
 
-    def _judged(self, moment: Moment) -> Judgement:
-        if moment.position not in self._judgements:
-            self._judgements[moment.position] = judge(self._case, moment)
-        return self._judgements[moment.position]
+def _hash_date_and_subject(message: Message) -> int:
+    return message.authored << 16 ^ crc32(message.text.partition("\n")[0].encode())
+
+
+def _is_shipped(path: str) -> bool:
+    return bool(_SHIPPED_BUT_NOT_MINED.search(path)) and not Scope.is_test(path)

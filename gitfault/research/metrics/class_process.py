@@ -14,8 +14,9 @@ import numpy as np
 
 from gitfault.git.commits import Message, messages
 from gitfault.history.columns import Floats, Rows
-from gitfault.labels.fixes import THRESHOLD, Issue, Tracker, named_ids
+from gitfault.labels.fixes import THRESHOLD
 from gitfault.labels.past import LabelledPast
+from gitfault.labels.trackers import Issue, Tracker, named_ids
 from gitfault.research.metrics.release_labels import edits, intervals
 
 MEDIUM_LINES, LARGE_LINES = 20, 200  # added and deleted, over all of a request

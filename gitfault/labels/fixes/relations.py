@@ -1,4 +1,4 @@
-"""How commits relate: what a merge brought in, which are copies of each other, and which were taken back."""
+"""How commits relate: what a merge brought in, which are copies of each other, and which were reverted."""
 
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping
@@ -8,7 +8,7 @@ from itertools import combinations
 
 import numpy as np
 
-from gitfault.history.columns import Rows, UntypedArray
+from gitfault.history.columns import Ints, Rows
 from gitfault.history.moment import Moment
 from gitfault.history.tables import History
 
@@ -20,6 +20,8 @@ Pair = tuple[int, int]
 
 def brought_in(history: History, merge: int) -> list[int]:
     """List the commits that a merge's first parent lacks; none if they are too many to serve one purpose."""
+    if merge not in history.other_parents:
+        return []
     first, *others = history.parents(merge)
     is_old = dict.fromkeys(others, False) | {first: True}
     pending = sorted(-commit for commit in is_old)
@@ -58,7 +60,14 @@ def is_ancestor(moment: Moment, earlier: int, later: int) -> bool:
     return False
 
 
-class Commits:
+def arrived_before(moment: Moment, earlier: int, later: int) -> bool:
+    """Whether one commit reached the mainline before another, or with it and as its ancestor."""
+    if moment.entered[earlier] != moment.entered[later]:
+        return bool(moment.entered[earlier] < moment.entered[later])
+    return is_ancestor(moment, earlier, later)
+
+
+class CommitFinder:
     """Finds the commits of a moment by their ids, which messages and settings may abbreviate."""
 
     def __init__(self, moment: Moment) -> None:
@@ -73,6 +82,7 @@ class Commits:
         return [index[commit] for commit in found if self._known[index[commit]]]
 
     def cited(self, citations: Mapping[int, list[str]]) -> Iterator[Pair]:
+        """Pair each commit with those whose ids its message gives."""
         for commit, prefixes in citations.items():
             for prefix in prefixes if self._known[commit] else ():
                 if len(found := self.starting_with(prefix)) == 1 and found != [commit]:
@@ -83,27 +93,27 @@ class Commits:
         return sorted(self._history.ids)
 
 
-def alike(commits: Rows, marks: UntypedArray) -> Iterator[Pair]:
-    """Pair the commits that share a mark."""
-    ordered = commits[np.argsort(marks[commits], kind="stable")]
-    _, starts, counts = np.unique(marks[ordered], return_index=True, return_counts=True)
+def with_equal_hashes(commits: Rows, hashes: Ints) -> Iterator[Pair]:
+    """Pair the commits that share a hash."""
+    ordered = commits[np.argsort(hashes[commits], kind="stable")]
+    _, starts, counts = np.unique(hashes[ordered], return_index=True, return_counts=True)
     shared = (counts > 1) & (counts <= _MOST_COPIES)
     for start, count in zip(starts[shared].tolist(), counts[shared].tolist(), strict=True):
         yield from combinations(ordered[start : start + count].tolist(), 2)
 
 
-def opposite(undoing: Rows, commits: Rows, marks: UntypedArray) -> Iterator[Pair]:
-    """Pair each of `undoing` with those of `commits` that made the very opposite change."""
-    makers: dict[int, list[int]] = {}
-    wanted = set((-marks[undoing]).tolist()) - {0}
-    for commit, mark in zip(commits.tolist(), marks[commits].tolist(), strict=True):
-        if mark in wanted:
-            makers.setdefault(mark, []).append(commit)
-    for revert in undoing.tolist():
-        yield from ((revert, commit) for commit in makers.get(-int(marks[revert]), ()))
+def with_opposite_hashes(reverts: Rows, commits: Rows, hashes: Ints) -> Iterator[Pair]:
+    """Pair each of `reverts` with those of `commits` that made the very opposite change."""
+    commits_by_hash: dict[int, list[int]] = {}
+    wanted = set((-hashes[reverts]).tolist()) - {0}
+    for commit, change in zip(commits.tolist(), hashes[commits].tolist(), strict=True):
+        if change in wanted:
+            commits_by_hash.setdefault(change, []).append(commit)
+    for revert in reverts.tolist():
+        yield from ((revert, commit) for commit in commits_by_hash.get(-int(hashes[revert]), ()))
 
 
-def groups(pairs: list[Pair]) -> list[set[int]]:
+def connected_groups(pairs: list[Pair]) -> list[set[int]]:
     group_of: dict[int, set[int]] = {}
     for one, other in pairs:
         joined = group_of.get(one, {one}) | group_of.get(other, {other})
