@@ -1,8 +1,8 @@
 - id: gitfault
   name: gitfault
-  description: Warns when a push touches methods that are likely to hold a fault.
-  entry: git-fault hook run --pre-commit
-  language: python
+  description: Warns when a push is likely to bring a fault.
+  entry: hooks/pre-commit-framework
+  language: script
   stages: [pre-push]
   minimum_pre_commit_version: "3.2.0"
   always_run: true

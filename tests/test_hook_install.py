@@ -1,5 +1,6 @@
 import os
 import sys
+from pathlib import Path
 
 import pytest
 from builder import RepoBuilder
@@ -120,3 +121,67 @@ def test_a_missing_tool_stops_no_push_and_says_nothing(repo, monkeypatch):
     done = repo.run(install(repo), "origin", "url", stdin=REFS, env={"PATH": os.defpath})
 
     assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
+
+
+DISPATCHER = '#!/bin/sh\nfor part in "$(dirname "$0")/$(basename "$0").d"/*; do "$part" || exit; done\n'
+
+
+def test_a_linked_hook_still_knows_its_name_and_its_neighbours(repo):
+    put_hook(repo, DISPATCHER, ".git/hooks/dispatch")
+    (repo.root / ".git/hooks/pre-push").symlink_to("dispatch")
+    file = install(repo)
+    put_hook(repo, "#!/bin/sh\nexit 7\n", ".git/hooks/pre-push.d/added-later")
+
+    assert repo.run(file, "origin", "url", stdin=REFS).returncode == 7
+    uninstall(repo)
+    assert [folder.name for folder in (repo.root / ".git").glob("hooks*")] == ["hooks"]
+    assert repo.run(file).returncode == 7
+
+
+def test_a_shared_hook_runs_only_for_the_repositories_that_installed_it(repo, tmp_path):
+    other, third = RepoBuilder.init(tmp_path / "other"), RepoBuilder.init(tmp_path / "third")
+    repo.git("config", "--global", "core.hooksPath", str(tmp_path / "hooks"))
+    tool = put_hook(repo, "#!/bin/sh\necho ran\n", "bin/git-fault")
+    path = {"PATH": f"{tool.parent}{os.pathsep}{os.environ['PATH']}"}
+
+    def where_it_runs():
+        return [one for one in (repo, other, third) if one.run(file, stdin=REFS, env=path).stdout]
+
+    file = install(repo)
+    install(other)
+    assert where_it_runs() == [repo, other]
+    assert uninstall(third) is None
+    uninstall(repo)
+    assert where_it_runs() == [other]
+    uninstall(other)
+    assert not file.exists()
+
+
+@pytest.mark.parametrize("kind", RECORDING)
+def test_a_committed_hook_gets_nothing_personal_and_is_never_moved(repo, kind):
+    file = put_hook(repo, RECORDING[kind], ".githooks/pre-push")
+    repo.commit("Share a hook")
+    repo.git("config", "core.hooksPath", ".githooks")
+    config = (repo.root / ".git/config").read_text()
+
+    if kind == "shell":
+        assert sys.executable not in install(repo).read_text()
+        uninstall(repo)
+    else:
+        with pytest.raises(InputError, match="is committed"):
+            install(repo)
+    assert (repo.git("status", "--porcelain"), file.read_text()) == ("", RECORDING[kind])
+    assert (repo.root / ".git/config").read_text() == config
+
+
+@pytest.mark.parametrize("upgrade", [False, True])
+def test_the_hook_of_the_first_release_is_upgraded_and_removed(repo, upgrade):
+    put_hook(repo, DISPATCHER, ".git/hooks/pre-push.before-gitfault")
+    put_hook(repo, "#!/bin/sh\nexit 7\n", ".git/hooks/pre-push.d/check")
+    file = put_hook(repo, (Path(__file__).parent / "data" / "first-release-pre-push").read_text())
+
+    if upgrade:
+        assert "/home/developer" not in install(repo).read_text()
+        assert repo.run(file, stdin=REFS).returncode == 7
+    uninstall(repo)
+    assert file.read_text() == DISPATCHER

@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import shutil
 import sys
 from pathlib import Path
 
@@ -179,17 +180,34 @@ def test_a_push_without_java_loads_neither_typer_nor_numpy(hooked):
     assert not {"typer", "numpy", "rich"} & set(imports.split())
 
 
-def test_the_pre_commit_framework_shows_the_warning(clone, tmp_path):
-    # The shipped definition, but for the language: that would download and install gitfault once more.
-    definition = (Path(__file__).parents[1] / ".pre-commit-hooks.yaml").read_text()
+def use_pre_commit(repo, tmp_path):
+    """Return the environment to push in."""
+    project = Path(__file__).parents[1]
     source = RepoBuilder.init(tmp_path / "source")
-    revision = source.commit("Hooks", {".pre-commit-hooks.yaml": definition})
-    config = f"repos:\n- repo: {source.root}\n  rev: {revision}\n  hooks:\n  - id: gitfault\n    language: system\n"
+    shutil.copytree(project / "hooks", source.root / "hooks")
+    revision = source.commit("Hooks", {".pre-commit-hooks.yaml": (project / ".pre-commit-hooks.yaml").read_text()})
+    config = f"repos:\n- repo: {source.root}\n  rev: {revision}\n  hooks:\n  - id: gitfault\n"
     home = {"PRE_COMMIT_HOME": str(tmp_path / "home")}
-    clone.commit("Use pre-commit", {".pre-commit-config.yaml": config}, Cart=cart(9))
-    assert clone.run("pre-commit", "install", "-t", "pre-push", env=home).returncode == 0
+    repo.commit("Use pre-commit", {".pre-commit-config.yaml": config}, Cart=cart(9))
+    assert repo.run("pre-commit", "install", "-t", "pre-push", env=home).returncode == 0
+    return home
 
-    assert WARNING in push(clone, env=home)
+
+@pytest.mark.parametrize("branch", ["main", "topic"])
+def test_the_pre_commit_framework_checks_a_push_to_a_url(clone, tmp_path, branch):
+    clone.git("remote", "remove", "origin")
+    clone.git("switch", "-qC", branch)
+
+    assert WARNING in push(clone, str(tmp_path / "remote"), branch, env=use_pre_commit(clone, tmp_path))
+
+
+def test_an_old_python_stops_no_push_under_the_pre_commit_framework(clone, tmp_path):
+    home, tools = use_pre_commit(clone, tmp_path), tmp_path / "bin"
+    tools.mkdir()
+    for version in ("", "3", "3.11", "3.12", "3.13", "3.14"):
+        (tools / f"python{version}").symlink_to(shutil.which("false"))
+
+    assert "needs Python 3.11" in push(clone, env=home | {"PATH": f"{tools}{os.pathsep}{os.defpath}"})
 
 
 def test_check_without_a_range_is_what_a_push_would_send(clone):

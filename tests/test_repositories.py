@@ -1,5 +1,6 @@
 """Every kind of repository gives the clean case's list, or is refused with the way out."""
 
+import os
 import shutil
 
 import pytest
@@ -239,3 +240,17 @@ def test_attributes_count_in_a_bare_clone(shop):
     shop.commit("Say what is generated", {"src/.gitattributes": "Shelf.java linguist-generated"})
     assert full_list(clone(shop, "--bare").root) == full_list(shop.root)
     assert not any("Shelf" in method.path for method in full_list(shop.root))
+
+
+@pytest.mark.parametrize(("version", "status"), [("2.31.8", 3), ("2.32.0.windows.1", 0)])
+def test_git_is_refused_by_its_version(repo, tmp_path, version, status):
+    repo.commit("Start", Cart="void f() {}")
+    wrapper = tmp_path / "bin" / "git"
+    wrapper.parent.mkdir()
+    wrapper.write_text(
+        f'#!/bin/sh\n[ "$1" = version ] && exec echo git version {version}\nexec {shutil.which("git")} "$@"\n'
+    )
+    wrapper.chmod(0o755)
+    done = repo.run("git-fault", "hook", "uninstall", env={"PATH": f"{wrapper.parent}{os.pathsep}{os.environ['PATH']}"})
+
+    assert (done.returncode, "too old" in done.stderr) == (status, bool(status))

@@ -9,7 +9,7 @@ from threading import Thread
 from gitfault.cli import streams
 from gitfault.git.hooks import ref_updates
 from gitfault.git.repository import Repository, decode
-from gitfault.review.push import Named, java_changes, pre_commit_update
+from gitfault.review.push import Named, pre_commit_update, source_changes
 from gitfault.review.results import Warnings
 from gitfault.storage.cache import Cache
 
@@ -44,7 +44,7 @@ def _check(from_git: str | None) -> tuple[Repository, list[tuple[str, Warnings]]
     repo = Repository.discover(Path.cwd())
     updates = [pre_commit_update(os.environ)] if from_git is None else [*ref_updates(from_git)]
     Named(Cache.of(repo)).forget_deleted(updates)
-    changes = [*java_changes(repo, updates)]
+    changes = [*source_changes(repo, updates)]
     if not changes:
         return repo, []
     from gitfault.api.checking import check_change, open_before

@@ -1,4 +1,4 @@
-"""Reads the commit graph, what each commit changed, and what it says."""
+"""Reads the commit graph, what each commit changed, and its message."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple

@@ -1,6 +1,5 @@
 """Reads git's config syntax, attributes and the mailmap, each through git itself."""
 
-import os
 import tempfile
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator, Mapping, Sequence
@@ -13,12 +12,29 @@ from gitfault.git.repository import Repository, as_lines, decode, encode
 
 Entry = tuple[str, str | None]  # a key in lower case, and its value; a bare key has none
 
-# `git init` ignores case where the file system does, and git reads a user's attributes even without any config.
-_OWN_RULES_ONLY = ("-c", "core.ignoreCase=false", "-c", "core.attributesFile=/dev/null")
-
 
 def personal_entries(repo: Repository, section: str) -> list[Entry]:
     return _entries(repo.attempt("config", "-z", "--get-regexp", rf"^{section}\.").stdout)
+
+
+def local_value(repo: Repository, key: str) -> str | None:
+    """Read the repository's own config, which is neither committed nor shared with another repository."""
+    done = repo.attempt("config", "--local", "--get", key)
+    return None if done.returncode else decode(done.stdout).removesuffix("\n")
+
+
+def set_local_value(repo: Repository, key: str, value: str | None) -> None:
+    """None removes the key."""
+    if value == local_value(repo, key):
+        return
+    done = repo.attempt(
+        "config", "--local", *(("--unset-all", key) if value is None else ("--replace-all", key, value))
+    )
+    if done.returncode:
+        raise InputError(
+            f"git could not write its config: {decode(done.stderr).strip()}",
+            hint=f"Check the permissions of {repo.common_dir}, and that no config.lock is left in it.",
+        )
 
 
 def file_entries(repo: Repository, content: bytes, name: str) -> list[Entry]:
@@ -27,8 +43,8 @@ def file_entries(repo: Repository, content: bytes, name: str) -> list[Entry]:
     text = content.decode(encoding, "replace").replace("\r\n", "\n").replace("\r", "\n")
     done = repo.attempt("config", "-z", "--file", "-", "--no-includes", "--list", stdin=encode(text))
     if done.returncode:
-        complaint = decode(done.stderr).strip().removeprefix("fatal: ").replace("standard input", name)
-        raise InputError(complaint, hint="Write `key = value` lines under `[fault]`. A backslash must be doubled.")
+        message = decode(done.stderr).strip().removeprefix("fatal: ").replace("standard input", name)
+        raise InputError(message, hint="Write `key = value` lines under `[fault]`. A backslash must be doubled.")
     return _entries(done.stdout)
 
 
@@ -39,7 +55,8 @@ def attributes(
     # Before 2.40 git can't read attributes from a commit.
     with _holding_only(repo, rules) as scratch:
         request = encode("".join(f"{path}\0" for path in paths if _stays_inside(path)))
-        listing = scratch.text(*_OWN_RULES_ONLY, "check-attr", "-z", "--stdin", *names, stdin=request)
+        # `git init` ignores case where the file system does.
+        listing = scratch.text("-c", "core.ignoreCase=false", "check-attr", "-z", "--stdin", *names, stdin=request)
     found: dict[str, dict[str, str]] = {}
     fields = iter(listing.split("\0"))
     for path, name, value in zip(fields, fields, fields, strict=False):
@@ -55,10 +72,13 @@ def mapped_authors(repo: Repository, mailmap: bytes, authors: Sequence[str]) -> 
 
 @contextmanager
 def _holding_only(repo: Repository, files: Mapping[str, bytes]) -> Iterator[Repository]:
-    """Make a scratch repository in which these files alone have a say, and none of the user's config."""
+    """Make a scratch repository in which git reads these files, and none of the user's config or attributes."""
     environment = {name: value for name, value in repo.environment.items() if not name.startswith("GIT_")}
-    environment |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", "GIT_ATTR_NOSYSTEM": "1"}
     with tempfile.TemporaryDirectory(prefix="gitfault-") as folder:
+        # Git ignores a missing file, whereas its versions for Windows disagree on the name of the null device.
+        absent = str(Path(folder, ".git", "absent"))
+        environment |= dict.fromkeys(("GIT_CONFIG_GLOBAL", "XDG_CONFIG_HOME"), absent)
+        environment |= dict.fromkeys(("GIT_CONFIG_NOSYSTEM", "GIT_ATTR_NOSYSTEM"), "1")
         scratch = replace(repo, root=Path(folder), environment=environment)
         scratch.run("init", "--quiet", "--template=")
         for path in filter(_stays_inside, files):

@@ -21,6 +21,15 @@ def hooks_folder(repo: Repository) -> Path:
     return Path(repo.text("rev-parse", "--path-format=absolute", "--git-path", "hooks").removesuffix("\n"))
 
 
+def is_shared(repo: Repository) -> bool:
+    """Return whether other repositories may take their hooks from the same folder."""
+    folder = hooks_folder(repo)
+    if folder.is_relative_to(repo.common_dir):
+        return False
+    scope = repo.attempt("config", "--show-scope", "core.hooksPath").stdout
+    return scope.startswith((b"global", b"system")) or not folder.is_relative_to(repo.root)
+
+
 def ref_updates(hook_input: str) -> Iterator[RefUpdate]:
     for line in filter(str.strip, hook_input.split("\n")):
         # The first field is as typed, so it may hold spaces.

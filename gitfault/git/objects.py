@@ -32,7 +32,7 @@ class BlobReader:
 
     def __init__(self, repo: Repository) -> None:
         self._repo = repo
-        self._lacks = _lack_finder(repo)
+        self._is_missing = _missing_test(repo)
         self._git: Popen[bytes] | None = None
 
     def __enter__(self) -> Self:
@@ -49,8 +49,8 @@ class BlobReader:
         assert git.stdin
         pending = iter(blobs)
         while asked := list(islice(pending, _REQUESTS_AHEAD)):
-            missing = set(filter(self._lacks, asked))
-            with suppress(BrokenPipeError):  # A dead git shows when its answer is due.
+            missing = set(filter(self._is_missing, asked))
+            with suppress(BrokenPipeError):  # If git has died, reading its answer reports that.
                 git.stdin.write(as_lines(blob for blob in asked if blob not in missing))
                 git.stdin.flush()
             for blob in asked:
@@ -92,14 +92,14 @@ def read_files(repo: Repository, commit: str, *paths: str) -> dict[str, bytes]:
 def sizes(repo: Repository, objects: Iterable[str]) -> list[int]:
     """Return each object's size in bytes, or -1 if it is not here."""
     wanted = list(objects)
-    present = list(filterfalse(_lack_finder(repo), wanted))
+    present = list(filterfalse(_missing_test(repo), wanted))
     answers = repo.run("cat-file", "--batch-check=%(objectsize)", stdin=as_lines(present)).splitlines()
     size_of = {name: int(answer) for name, answer in zip(present, answers, strict=True) if answer.isdigit()}
     return [size_of.get(name, -1) for name in wanted]
 
 
-def _lack_finder(repo: Repository) -> Callable[[str], bool]:
-    """In a partial clone, an older `cat-file` dies of a missing blob that it may not fetch. So it is not asked."""
+def _missing_test(repo: Repository) -> Callable[[str], bool]:
+    """In a partial clone, an older `cat-file` exits when asked for a blob that is missing, so we test that first."""
     if not repo.promised_packs():
         return lambda _: False
     import pygit2

@@ -22,8 +22,8 @@ def matching(repo: Repository, paths: Collection[str], pathspecs: Sequence[str])
         replace(here, root=repo.root).run(*plain_index, *no_hooks, "update-index", "-z", "--index-info", stdin=entries)
         done = here.attempt(*plain_index, "ls-files", "-z", "--full-name", "--", *pathspecs)
     if done.returncode:
-        complaint = decode(done.stderr).strip().removeprefix("fatal: ")
-        raise UsageError(complaint, hint="Name paths inside the repository, from the current folder.")
+        message = decode(done.stderr).strip().removeprefix("fatal: ")
+        raise UsageError(message, hint="Name paths inside the repository, from the current folder.")
     return set(decode(done.stdout).split("\0")[:-1])
 
 

@@ -1,4 +1,4 @@
-"""Turns a range, or a push, into the commit that it ends in and those that it stands on."""
+"""Turns a range, or a push, into the commit that it ends in and the commits that it is based on."""
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass

@@ -24,6 +24,10 @@ def peel(repo: Repository, objects: list[str]) -> list[str | None]:
     return [None if " " in answer else answer for answer in answers]
 
 
+def has_remotes(repo: Repository) -> bool:
+    return bool(repo.run("remote"))
+
+
 def shallow_boundary(repo: Repository) -> frozenset[str]:
     return frozenset((repo.common_dir / "shallow").read_text().split() if repo.shallow else ())
 

@@ -1,9 +1,10 @@
-"""Finds a repository, and runs git in it so that neither the user's config nor the network has a say."""
+"""Finds a repository, and runs git in it so that the result depends on neither the user's config nor the network."""
 
 import os
 import re
 import subprocess
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,9 +21,9 @@ _FIXED_ENVIRONMENT = {
     "LC_ALL": "C",
 }
 _IGNORED_ENVIRONMENT = re.compile(r"GIT_(\w+_PATHSPECS|DIFF_OPTS|EXTERNAL_DIFF)")
-_GIT = ("git", "-c", "core.fsmonitor=false", "-c", "color.ui=never", "-c", "diff.orderFile=/dev/null")
+_GIT = ("git", "-c", "core.fsmonitor=false", "-c", "color.ui=never")
 # Without a working tree git fails at the last question, once it has answered the others.
-_WHEREABOUTS = ("--is-shallow-repository", "--git-dir", "--git-common-dir", "--show-prefix", "--show-toplevel")
+_LOCATION_QUESTIONS = ("--is-shallow-repository", "--git-dir", "--git-common-dir", "--show-prefix", "--show-toplevel")
 
 
 def decode(raw: bytes) -> str:
@@ -56,7 +57,8 @@ class Repository:
             os.environ["NODEFAULTCURRENTDIRECTORYINEXEPATH"] = "1"
         environment = {name: value for name, value in os.environ.items() if not _IGNORED_ENVIRONMENT.fullmatch(name)}
         environment |= _FIXED_ENVIRONMENT
-        shallow, git_dir, common_dir, prefix, *top = _whereabouts(path, environment)
+        with _refusing_old_git(environment):
+            shallow, git_dir, common_dir, prefix, *top = _locate(path, environment)
         _refuse_embedded(Path(git_dir), environment)
         # Relative values would change their meaning, since git runs in the root from here on.
         if "GIT_DIR" in environment or "GIT_WORK_TREE" in environment:
@@ -73,8 +75,10 @@ class Repository:
         return sorted(pack.name for pack in (self.common_dir / "objects" / "pack").glob("*.promisor"))
 
     def attempt(self, *args: str, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
-        """Run git where failure is an answer."""
-        return _run(args, self.root, self.environment, stdin)
+        """Run git, and leave it to the caller what a failure means."""
+        # The user's order file may be missing. HEAD is a file that is always there, and whose line matches no path.
+        order = ("-c", f"diff.orderFile={self.git_dir / 'HEAD'}")
+        return _run((*order, *args), self.root, self.environment, stdin)
 
     def run(self, *args: str, stdin: bytes = b"") -> bytes:
         done = self.attempt(*args, stdin=stdin)
@@ -92,10 +96,10 @@ class Repository:
             (*_GIT, *args), cwd=self.root, env=self.environment, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL
         )
 
-    def failure(self, complaint: str) -> InputError:
-        if "promisor" in complaint or (self.promised_packs() and "unable to read tree" in complaint):
+    def failure(self, message: str) -> InputError:
+        if "promisor" in message or (self.promised_packs() and "unable to read tree" in message):
             return InputError("this partial clone lacks the trees of its history", hint=FETCH_THE_REST)
-        return InputError(f"git could not read the repository: {complaint.strip()}", hint="Check it with `git fsck`.")
+        return InputError(f"git could not read the repository: {message.strip()}", hint="Check it with `git fsck`.")
 
     def find_commit(self, revision: str) -> str | None:
         if "\n" in revision or "\0" in revision:
@@ -114,11 +118,11 @@ class Repository:
             return found
         if revision == "HEAD":
             raise InputError(
-                "this branch has no commits yet", hint="Commit some Java code, or switch to a branch that has some."
+                "this branch has no commits yet", hint="Commit some code, or switch to a branch that has some."
             )
         hint = "Name a commit, branch or tag that is here; `git fetch` may bring it."
-        if (twin := {"main": "master", "master": "main"}.get(revision)) and self.find_commit(twin):
-            hint = f"Did you mean {twin}?"
+        if (other := {"main": "master", "master": "main"}.get(revision)) and self.find_commit(other):
+            hint = f"Did you mean {other}?"
         raise InputError(f"unknown revision {revision!r}", hint=hint)
 
 
@@ -128,21 +132,21 @@ def _run(
     try:
         done = subprocess.run((*_GIT, *args), cwd=folder, env=environment, input=stdin, capture_output=True)
     except FileNotFoundError as error:
-        raise InputError("git was not found", hint="Install git and put it on the PATH.") from error
-    if done.returncode < 0:  # Callers would take its silence for an answer, such as that there are no settings.
+        raise _no_git() from error
+    if done.returncode < 0:  # Callers would take its empty output for an answer, such as "no settings".
         raise InputError("git was killed, perhaps for lack of memory", hint="Run the command again.")
     return done
 
 
-def _whereabouts(path: Path, environment: Mapping[str, str]) -> list[str]:
+def _locate(path: Path, environment: Mapping[str, str]) -> list[str]:
     def ask(*questions: str) -> tuple[str, bool]:
         done = _run(("rev-parse", "--path-format=absolute", *questions), path, environment)
         if not done.stdout or done.stdout.startswith(b"--path-format"):
-            raise _refusal(decode(done.stderr), path, environment)
+            raise _refusal(decode(done.stderr), path)
         return decode(done.stdout).removesuffix("\n"), not done.returncode
 
-    answers, has_top = ask(*_WHEREABOUTS)
-    questions = _WHEREABOUTS if has_top else _WHEREABOUTS[:-1]
+    answers, has_top = ask(*_LOCATION_QUESTIONS)
+    questions = _LOCATION_QUESTIONS if has_top else _LOCATION_QUESTIONS[:-1]
     lines = answers.split("\n")
     # More lines mean that a path holds a newline.
     return lines if len(lines) == len(questions) else [ask(question)[0] for question in questions]
@@ -160,15 +164,31 @@ def _refuse_embedded(git_dir: Path, environment: Mapping[str, str]) -> None:
         )
 
 
-def _refusal(complaint: str, path: Path, environment: Mapping[str, str]) -> InputError:
-    version = decode(_run(("version",), path, environment).stdout).strip()
-    if tuple(map(int, re.findall(r"\d+", version)[:2])) < OLDEST_GIT:
-        return InputError(f"{version} is too old", hint="Install git {}.{} or later.".format(*OLDEST_GIT))
-    if "safe.directory" in complaint:
-        cure = next(line.strip() for line in complaint.splitlines() if "safe.directory" in line)
+@contextmanager
+def _refusing_old_git(environment: Mapping[str, str]) -> Iterator[None]:
+    """Ask for git's version while the block runs, so that no command waits for it."""
+    try:
+        git = subprocess.Popen(("git", "version"), env=environment, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE)
+    except FileNotFoundError as error:
+        raise _no_git() from error
+    try:
+        yield
+    finally:  # An old git may also be why the block failed.
+        version = decode(git.communicate()[0]).strip()
+        if (0,) < tuple(map(int, re.findall(r"\d+", version)[:2])) < OLDEST_GIT:
+            raise InputError(f"{version} is too old", hint="Install git {}.{} or later.".format(*OLDEST_GIT))
+
+
+def _no_git() -> InputError:
+    return InputError("git was not found", hint="Install git and put it on the PATH.")
+
+
+def _refusal(message: str, path: Path) -> InputError:
+    if "safe.directory" in message:
+        command = next(line.strip() for line in message.splitlines() if "safe.directory" in line)
         return InputError(
-            "git calls this repository unsafe, because another user owns it", hint=f"If you trust it, run: {cure}"
+            "git calls this repository unsafe, because another user owns it", hint=f"If you trust it, run: {command}"
         )
-    if "not a git repository" in complaint:
-        return InputError(f"{path} is not in a git repository", hint="Change to a clone of a Java project first.")
-    return InputError(f"git can't open the repository: {complaint.strip()}", hint="Try `git status` here first.")
+    if "not a git repository" in message:
+        return InputError(f"{path} is not in a git repository", hint="Change to a clone of your project first.")
+    return InputError(f"git can't open the repository: {message.strip()}", hint="Try `git status` here first.")

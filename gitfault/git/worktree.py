@@ -74,6 +74,12 @@ def read_despite_sparse_checkout(repo: Repository, path: str) -> bytes | Absent 
         return next(reader.read([entry[2]]))
 
 
+def is_tracked(repo: Repository, file: Path) -> bool:
+    if repo.bare or not file.is_relative_to(repo.root):
+        return False
+    return bool(repo.attempt("--literal-pathspecs", "ls-files", "--", file.relative_to(repo.root).as_posix()).stdout)
+
+
 def _without_filters(repo: Repository) -> list[str]:
     """`git status` would run any filter of the user's that the repository's attributes name."""
     drivers = {key.rpartition(".")[0] for key, _ in personal_entries(repo, "filter")}

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from gitfault.git.hooks import RefUpdate
 from gitfault.git.ranges import Change, changed_paths, unpushed, unpushed_among
-from gitfault.git.refs import peel
+from gitfault.git.refs import has_remotes, peel
 from gitfault.git.repository import Repository
 from gitfault.languages import SUFFIXES
 from gitfault.review.results import Warnings
@@ -13,6 +13,7 @@ from gitfault.storage.cache import Cache, Entry, fingerprint
 
 SOURCE_FILES = tuple(f":(top)*{suffix}" for suffix in SUFFIXES)
 
+_MAIN_BRANCHES = ("refs/heads/main", "refs/heads/master")
 _KIND = "named"
 _BRANCHES_REMEMBERED = 500
 
@@ -20,11 +21,11 @@ _BRANCHES_REMEMBERED = 500
 def pre_commit_update(environment: Mapping[str, str]) -> RefUpdate:
     """The pre-commit framework keeps git's input to itself, and passes on the first ref that has something to send."""
     new = environment.get("PRE_COMMIT_TO_REF") or environment.get("PRE_COMMIT_LOCAL_BRANCH") or "HEAD"
-    return RefUpdate(environment.get("PRE_COMMIT_REMOTE_BRANCH", ""), new, None)
+    return RefUpdate(environment.get("PRE_COMMIT_REMOTE_BRANCH", ""), new, environment.get("PRE_COMMIT_FROM_REF"))
 
 
-def java_changes(repo: Repository, updates: Sequence[RefUpdate]) -> Iterator[tuple[str, Change]]:
-    """Yield each remote ref that gets new commits with Java in them."""
+def source_changes(repo: Repository, updates: Sequence[RefUpdate]) -> Iterator[tuple[str, Change]]:
+    """Yield each remote ref that gets new commits with source files in them."""
     sending = [update for update in updates if update.new]
     tips = peel(repo, [update.new or "" for update in sending])
     new_tips = unpushed_among(repo, [*filter(None, tips)])
@@ -32,6 +33,9 @@ def java_changes(repo: Repository, updates: Sequence[RefUpdate]) -> Iterator[tup
         if tip and tip in new_tips:
             # What the remote has counts too, since a push to a URL has no remote-tracking branch.
             change = unpushed(repo, tip, filter(None, [update.old]))
+            if not change.bases and not has_remotes(repo):
+                # A URL's new branch gives no hint of what is there already. The main branch is the best guess.
+                change = unpushed(repo, tip, filter(None, map(repo.find_commit, _MAIN_BRANCHES)))
             if changed_paths(repo, change, SOURCE_FILES):
                 yield update.remote_ref, change
 

@@ -9,7 +9,9 @@ import gitfault
 from gitfault.cli import streams
 from gitfault.cli.options import Jobs, working
 from gitfault.errors import InputError
+from gitfault.git.hooks import is_shared
 from gitfault.git.repository import Repository
+from gitfault.git.worktree import is_tracked
 from gitfault.output.text import printable
 from gitfault.review import hook as hook_file
 
@@ -22,12 +24,19 @@ def install(jobs: Jobs = None) -> None:
 
     A hook that is already there keeps running. The push is never stopped, unless you set fault.strict.
     """
-    file = hook_file.install(Repository.discover(Path.cwd()))
+    repo = Repository.discover(Path.cwd())
+    file = hook_file.install(repo)
     streams.emit(f"Installed the hook in {printable(str(file))}\n")
+    if is_shared(repo):
+        streams.note("note: other repositories may use this file too. gitfault runs only where you have installed it.")
+    elif is_tracked(repo, file):
+        streams.note(
+            "note: this file is committed. The new lines hold nothing personal, and do nothing without gitfault."
+        )
     try:
         with working(jobs, allow_shallow=False) as options:
             gitfault.update(".", **options)
-    except InputError as error:  # A project may get its hook before its first Java.
+    except InputError as error:  # A project may get its hook before its first code.
         streams.note(f"note: there is nothing to warn of yet: {error}", f"hint: {error.hint}")
 
 
