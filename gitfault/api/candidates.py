@@ -1,7 +1,9 @@
 """Which version of the code `rank` reads, and which of its methods may be listed."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date, datetime, timedelta
 
 import numpy as np
 
@@ -11,24 +13,31 @@ from gitfault.api.project import Pending, Project, Source
 from gitfault.errors import InputError, UsageError
 from gitfault.git.pathspecs import matching
 from gitfault.git.ranges import read_range
-from gitfault.history.columns import Mask, Rows, among
+from gitfault.history.columns import Mask, among
 from gitfault.history.inventory import Inventory
+from gitfault.history.moment import day_of
 from gitfault.history.releases import Release
+from gitfault.history.tables import DAY
 from gitfault.review.marks import Mark
 
 LAST_RELEASE = "release"
+_DAYS_IN = {"day": 1, "week": 7, "month": 365.25 / 12, "year": 365.25}
+_TIME_AGO = re.compile(r"(\d{1,6})[ .]?(day|week|month|year)s?(?:[ .]ago)?", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
 class Candidates:
-    positions: Rows
+    """Each mask has a value for each row of an inventory."""
+
+    chosen: Mask
     in_paths: Mask
-    total_statements: int  # that a budget is a share of
-    reviewed: Rows
+    reviewed: Mask  # among the chosen
 
 
 @dataclass(frozen=True, slots=True)
-class Subject:
+class CodeToRank:
+    """A version of the code, and the commits that it is compared with."""
+
     project: Project
     source: Source
     marks: set[Mark]
@@ -38,7 +47,9 @@ class Subject:
     last_patch: str | None = None  # a later release from the branch of `since`
 
     @classmethod
-    def of(cls, project: Project, range: str | None, *, staged: bool, at: str | None, since: str | None) -> "Subject":
+    def of(
+        cls, project: Project, range: str | None, *, staged: bool, at: str | None, since: str | None
+    ) -> "CodeToRank":
         if (range is not None) + staged + (since is not None) > 1:
             raise UsageError(
                 "a range, --staged and --since each say which changes count", hint="Give only one of them."
@@ -58,7 +69,8 @@ class Subject:
         if since is None:
             return cls(project, source, marks)
         if since != LAST_RELEASE:
-            return cls(project, source, marks, (project.repo.commit(since),), since=since)
+            bases, since = _bases_since(project, source, since)
+            return cls(project, source, marks, bases, since=since)
         release, *patches = _last_releases(project, source)
         last_patch = next((patch.name for patch in reversed(patches) if patch.commit != release.commit), None)
         return cls(project, source, marks, (release.commit,), since=release.name, last_patch=last_patch)
@@ -70,10 +82,30 @@ class Subject:
         chosen = in_paths
         if self.bases:
             chosen = chosen & among(inventory.table.id, touched(self.project, self.source, self.bases).table.id)
-        reviewed = chosen & covered(inventory, self.marks)
-        listed = chosen & ~reviewed
-        total = inventory.table.statements[listed if self.is_change else in_paths].sum()
-        return Candidates(np.flatnonzero(listed), in_paths, int(total), np.flatnonzero(reviewed))
+        return Candidates(chosen, in_paths, reviewed=chosen & covered(inventory, self.marks))
+
+
+def _bases_since(project: Project, source: Source, since: str) -> tuple[tuple[str, ...], str]:
+    """Return the commit that a revision or a date stands for, and its name. A date before all commits has none."""
+    if commit := project.repo.find_commit(since):
+        return (commit,), since
+    moment = project.past(source).moment.committed
+    day = _parse_day(since, today=day_of(moment.time))
+    earlier = moment.mainline[moment.times[moment.mainline] < (day - day_of(0)).days * DAY]
+    return tuple(moment.history.ids[commit] for commit in earlier[-1:].tolist()), day.isoformat()
+
+
+def _parse_day(text: str, *, today: date) -> date:
+    """Git would take any word for a date, and count back from the clock. So this accepts only what is clear."""
+    try:
+        if ago := _TIME_AGO.fullmatch(text):
+            return today - timedelta(days=round(int(ago[1]) * _DAYS_IN[ago[2].lower()]))
+        return datetime.fromisoformat(text).date()
+    except (ValueError, OverflowError) as error:
+        raise InputError(
+            f"unknown revision or date: {text!r}",
+            hint="--since takes a revision, `release`, or a date such as 2026-03-01 or '3 months ago'.",
+        ) from error
 
 
 def _last_releases(project: Project, source: Source) -> list[Release]:

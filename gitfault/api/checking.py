@@ -79,7 +79,7 @@ def _risky(forecaster: Forecaster, methods: list[Method], budget_spec: BudgetSpe
 
 def _rows(forecaster: Forecaster, methods: dict[int, Method]) -> list[RankedMethod]:
     listing = Listing.of(forecaster.forecast, np.array([*methods], np.intp))
-    before = listing.methods(len(methods), forecaster.reasons, len(methods))
+    before = listing.methods(range(1, len(methods) + 1), forecaster.reasons([*methods]))
     return [replace(row, **asdict(now)) for row, now in zip(before, methods.values(), strict=True)]
 
 

@@ -1,6 +1,7 @@
 """Why is this method listed, and what went wrong here before?"""
 
-from dataclasses import dataclass, replace
+import re
+from dataclasses import dataclass
 from typing import Unpack
 
 import numpy as np
@@ -9,6 +10,8 @@ from gitfault.api.forecasting import Forecaster
 from gitfault.api.inspect import CommitSummary, past_fixes
 from gitfault.api.marking import covered, marks_for
 from gitfault.api.opening import Location, Options, find_row, open_at
+from gitfault.errors import InputError
+from gitfault.history.columns import Rows
 from gitfault.model.reasons import Factor
 from gitfault.review.budget import BudgetSpec
 from gitfault.review.listing import Listing
@@ -26,24 +29,42 @@ class Explanation:
     fixes: tuple[CommitSummary, ...]  # newest first
 
 
-def explain(path: Location, target: str, *, at: str | None = None, **options: Unpack[Options]) -> Explanation:
-    """Give a method's risk, rank and cost, the model's own reasons for them, and its past fixes."""
+def explain(path: Location, target: str | int, *, at: str | None = None, **options: Unpack[Options]) -> Explanation:
+    """Give a method's risk, rank and cost, the model's own reasons for them, and its past fixes.
+
+    A target that is a number is a rank in the list of `rank --all`.
+    """
     project, source = open_at(path, at, options)
     forecaster = Forecaster(project, source)
     forecast = forecaster.forecast
-    position = find_row(target, forecast.inventory, project)
-
     reviewed = covered(forecast.inventory, marks_for(project, source, at))
-    listed = np.union1d(np.flatnonzero(~reviewed), [position])
-    rank = int(np.searchsorted(listed, position)) + 1
-    budget = BudgetSpec.from_setting(project.settings.budget).of(int(forecast.inventory.table.statements.sum()))
-    (method,) = Listing.of(forecast, np.array([position])).methods(1, forecaster.reasons, 1)
+    unreviewed = np.flatnonzero(~reviewed)
+    position = _position_at_rank(str(target), unreviewed)
+    if position is None:
+        position = find_row(str(target), forecast.inventory, project)
+
+    rank = int(np.searchsorted(unreviewed, position)) + 1
+    sizes = forecast.inventory.table.statements
+    budget = BudgetSpec.from_setting(project.settings.budget).of(int(sizes.sum()))
+    (method,) = Listing.of(forecast, np.array([position])).methods([rank], forecaster.reasons([position]))
     return Explanation(
         commit=forecast.commit,
-        method=replace(method, rank=rank),
-        methods=len(listed),
-        within_budget=rank <= budget.reach(Listing.of(forecast, listed).sizes),
+        method=method,
+        methods=len(unreviewed) + int(reviewed[position]),
+        within_budget=position < budget.reach(sizes.tolist()),
         reviewed=bool(reviewed[position]),
         factors=tuple(forecaster.factors(position)),
         fixes=tuple(past_fixes(project, source, [int(forecast.rows[position])])[0]),
     )
+
+
+def _position_at_rank(target: str, listed: Rows) -> int | None:
+    """Return None if the target is not a rank."""
+    if not (number := re.fullmatch(r"#?([0-9]{1,18})", target.strip())):
+        return None
+    if not 1 <= int(number[1]) <= len(listed):
+        raise InputError(
+            f"no method has rank {number[1]}: the list has {len(listed):,}",
+            hint="Take a rank from the # column of: git fault rank",
+        )
+    return int(listed[int(number[1]) - 1])

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from gitfault.api.candidates import Candidates, Subject
+from gitfault.api.candidates import Candidates, CodeToRank
 from gitfault.api.marking import is_checked_out
 from gitfault.api.project import Project
 from gitfault.history.method import Method
@@ -30,16 +30,16 @@ def on_forecast(project: Project, forecast: Forecast) -> Iterator[str]:
         yield f"the cache can't be written ({project.cache.write_failure}). Set GITFAULT_CACHE to a folder that can."
 
 
-def on_subject(subject: Subject) -> Iterator[str]:
-    if later := subject.last_patch:
-        yield f"the branch of {subject.since} has a later release. To compare with that: --since {later}"
-    if not isinstance(subject.source, str) and subject.project.repo.is_merging:
+def on_code(code: CodeToRank) -> Iterator[str]:
+    if later := code.last_patch:
+        yield f"the branch of {code.since} has a later release. To compare with that: --since {later}"
+    if not isinstance(code.source, str) and code.project.repo.is_merging:
         yield "a merge is in progress. Until it is committed, what it brings in counts as new code without a past."
-    if not (subject.is_change and isinstance(subject.source, str)):
+    if not (code.is_change and isinstance(code.source, str)):
         return
-    if subject.bases == (subject.source,):
+    if code.bases == (code.source,):
         yield f"{EMPTY_RANGE} For edits that are not committed, use --staged or --since HEAD."
-    elif not subject.project.repo.bare and not is_checked_out(subject.project, subject.source):
+    elif not code.project.repo.bare and not is_checked_out(code.project, code.source):
         yield "the range's last commit is not checked out, so the lines may differ from those in your files"
 
 
@@ -49,7 +49,13 @@ def on_paths(pathspecs: Sequence[str], candidates: Candidates) -> Iterator[str]:
 
 
 def on_budget(ranking: Ranking) -> Iterator[str]:
-    if ranking.candidates and not ranking.rows:
+    if not ranking.candidates or ranking.rows:
+        return
+    if ranking.within_budget:
+        yield "this share of the list is empty, or all of it is reviewed"
+    elif ranking.reviewed_within_budget:
+        yield f"every {ranking.level} within the budget is reviewed. To go on, raise the budget with --budget."
+    else:
         yield f"the first {ranking.level} alone is over the budget. Raise it with --budget, or pass --all."
 
 

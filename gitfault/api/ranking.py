@@ -4,18 +4,19 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Unpack, get_args
+from typing import Unpack
+
+import numpy as np
 
 from gitfault.api import notes
-from gitfault.api.candidates import Subject
+from gitfault.api.candidates import CodeToRank
 from gitfault.api.changes import at_changed_lines, read_sources
 from gitfault.api.forecasting import Forecaster
 from gitfault.api.opening import Location, Options, each, open_at
-from gitfault.errors import UsageError
-from gitfault.review.budget import EVERYTHING, BudgetSpec
+from gitfault.review.budget import EVERYTHING, BudgetSpec, ReviewerShare
 from gitfault.review.grouping import in_reading_order
-from gitfault.review.listing import Listing, class_rows
-from gitfault.review.results import Grouping, Level, Ranking
+from gitfault.review.listing import Listing, ListOptions, list_classes, list_methods
+from gitfault.review.results import Grouping, Level, Order, Ranking
 
 
 def rank(
@@ -28,6 +29,8 @@ def rank(
     budget: str | int | None = None,
     all: bool = False,
     top: int | None = None,
+    order: Order = "score",
+    share: str | None = None,
     since: str | None = None,
     coverage: Sequence[str | Path] = (),
     level: Level = "method",
@@ -35,83 +38,71 @@ def rank(
     **options: Unpack[Options],
 ) -> Ranking:
     """List the methods to review first. The arguments are the options of `git fault rank`."""
-    _refuse_unknown(top, level, group_by)
-    budget_spec = None if budget is None else BudgetSpec.parse(budget)
-    project, _ = open_at(path, at, options)
-    subject = Subject.of(project, range, staged=staged, at=at, since=since)
-    budget_spec = budget_spec or (EVERYTHING if subject.is_change else BudgetSpec.from_setting(project.settings.budget))
-
-    forecaster = Forecaster(project, subject.source)
-    forecast = forecaster.forecast
-    candidates = subject.candidates(forecast.inventory, each(paths))
-    listing = Listing.of(forecast, candidates.positions)
-    remarks = [
-        *notes.on_forecast(project, forecast),
-        *notes.on_subject(subject),
-        *notes.on_paths(each(paths), candidates),
-    ]
-    if coverage:
-        listing, on_reports = _by_coverage(listing, [Path(path, report) for report in each(coverage)], subject)
-        remarks += on_reports
-
-    ranking = Ranking(
-        forecast.commit,
-        budget_spec.of(candidates.total_statements),
+    list_options = ListOptions(
+        budget=None if budget is None else BudgetSpec.parse(budget),
+        all=all,
+        top=top,
+        order=order,
+        share=None if share is None else ReviewerShare.parse(share),
         level=level,
         group_by=group_by,
-        of_change=subject.is_change,
-        since=subject.since,
-        with_coverage=bool(coverage),
-        reviewed=len(candidates.reviewed),
-        reviewed_in_change=(*forecast.inventory.methods(candidates.reviewed),) if subject.is_change else (),
     )
-    expected_in_all = float(forecast.expected[candidates.in_paths].sum())
-    ranking = _filled(ranking, listing, forecaster, expected_in_all, beyond_budget=all, top=top)
-    if subject.is_change and subject.bases and ranking.methods:
-        base = subject.bases[0]
-        located = at_changed_lines(project, subject.source, ranking.methods, base, project.inventory(base))
+    project, _ = open_at(path, at, options)
+    code = CodeToRank.of(project, range, staged=staged, at=at, since=since)
+    return rank_code(code, list_options, each(paths), [Path(path, report) for report in each(coverage)])
+
+
+def rank_code(code: CodeToRank, options: ListOptions, paths: Sequence[str], coverage: Sequence[Path] = ()) -> Ranking:
+    project = code.project
+    forecaster = Forecaster(project, code.source)
+    forecast = forecaster.forecast
+    candidates = code.candidates(forecast.inventory, paths)
+    remarks = [*notes.on_forecast(project, forecast), *notes.on_code(code), *notes.on_paths(paths, candidates)]
+
+    if code.is_change and not options.budget:
+        listed = candidates.chosen & ~candidates.reviewed
+        budget = EVERYTHING.of(int(forecast.inventory.table.statements[listed].sum()))
+    else:
+        listed = candidates.chosen
+        total = forecast.inventory.table.statements[listed if code.is_change else candidates.in_paths].sum()
+        budget = (options.budget or BudgetSpec.from_setting(project.settings.budget)).of(int(total))
+    listing = Listing.of(forecast, np.flatnonzero(listed))
+    if coverage:
+        listing, on_reports = _by_coverage(listing, coverage, code)
+        remarks += on_reports
+
+    reviewed = np.flatnonzero(candidates.reviewed)
+    ranking = Ranking(
+        forecast.commit,
+        budget,
+        level=options.level,
+        order=options.order,
+        group_by=options.group_by,
+        share=options.share,
+        of_change=code.is_change,
+        since=code.since,
+        with_coverage=bool(coverage),
+        reviewed=len(reviewed),
+        reviewed_in_change=(*forecast.inventory.methods(reviewed),) if code.is_change else (),
+    )
+    fill = list_classes if options.level == "class" else list_methods
+    ranking = fill(ranking, listing, candidates.reviewed, options, forecaster.reasons)
+    if expected_in_all := float(forecast.expected[candidates.in_paths].sum()):
+        ranking = replace(ranking, expected_share=min(ranking.expected_faults / expected_in_all, 1))
+    if code.is_change and code.bases and ranking.methods:
+        base = code.bases[0]
+        located = at_changed_lines(project, code.source, ranking.methods, base, project.inventory(base))
         ranking = replace(ranking, methods=located)
-    if group_by:
-        methods, classes = in_reading_order(ranking.methods, group_by), in_reading_order(ranking.classes, group_by)
+    if grouping := options.group_by:
+        methods, classes = in_reading_order(ranking.methods, grouping), in_reading_order(ranking.classes, grouping)
         ranking = replace(ranking, methods=methods, classes=classes)
     return replace(ranking, notes=(*remarks, *notes.on_budget(ranking)))
 
 
-def _refuse_unknown(top: int | None, level: str, group_by: str | None) -> None:
-    if top is not None and top < 1:
-        raise UsageError(f"top is {top}", hint="Ask for one row at least.")
-    for value, choices in ((level, get_args(Level)), (group_by or "file", get_args(Grouping))):
-        if value not in choices:
-            raise UsageError(f"{value!r} is not known here", hint=f"Choose {' or '.join(choices)}.")
-
-
-def _by_coverage(listing: Listing, reports: list[Path], subject: Subject) -> tuple[Listing, list[str]]:
+def _by_coverage(listing: Listing, reports: Sequence[Path], code: CodeToRank) -> tuple[Listing, list[str]]:
     from gitfault.review.coverage import join
 
     methods = [*listing.forecast.inventory.methods()]
-    coverage = join(reports, methods, partial(read_sources, subject.project, subject.source))
+    coverage = join([*reports], methods, partial(read_sources, code.project, code.source))
     listed = [methods[position] for position in listing.positions.tolist()]
     return listing.by_untested_code(coverage.tested), [*notes.on_coverage(coverage, listed)]
-
-
-def _filled(
-    ranking: Ranking,
-    listing: Listing,
-    forecaster: Forecaster,
-    expected_in_all: float,
-    *,
-    beyond_budget: bool,
-    top: int | None,
-) -> Ranking:
-    classes = listing.classes() if ranking.level == "class" else None
-    sizes = listing.sizes if classes is None else [members.statements for members in classes]
-    fitting = ranking.budget.reach(sizes)
-    count = min(len(sizes) if beyond_budget else fitting, top or len(sizes))
-    if classes is None:
-        ranking = replace(ranking, methods=tuple(listing.methods(count, forecaster.reasons, fitting)))
-        expected = listing.expected_faults(fitting)
-    else:
-        ranking = replace(ranking, classes=tuple(class_rows(classes[:count], forecaster.reasons, fitting)))
-        expected = sum(members.expected_faults for members in classes[:fitting])
-    share = min(expected / expected_in_all, 1) if expected_in_all else None
-    return replace(ranking, candidates=len(sizes), within_budget=fitting, expected_share=share)

@@ -8,7 +8,7 @@ import numpy as np
 
 from gitfault.api import notes
 from gitfault.api.backtests import backtest_list
-from gitfault.api.candidates import Subject
+from gitfault.api.candidates import CodeToRank
 from gitfault.api.forecasting import Forecaster
 from gitfault.api.inspect import CommitSummary, past_fixes
 from gitfault.api.opening import Location, Options, open_at
@@ -49,10 +49,12 @@ def report(
     project, source = open_at(path, at, options)
     forecaster = Forecaster(project, source)
     forecast = forecaster.forecast
-    candidates = Subject.of(project, None, staged=False, at=at, since=None).candidates(forecast.inventory, ())
-    listing = Listing.of(forecast, candidates.positions)
-    chosen = (budget_spec or BudgetSpec.from_setting(project.settings.budget)).of(candidates.total_statements)
-    widest = max(chosen, _WIDEST_BUDGET.of(candidates.total_statements), key=lambda budget: budget.statements)
+    candidates = CodeToRank.of(project, None, staged=False, at=at, since=None).candidates(forecast.inventory, ())
+    positions, total = np.flatnonzero(~candidates.reviewed), int(forecast.inventory.table.statements.sum())
+    listing = Listing.of(forecast, positions)
+    chosen = (budget_spec or BudgetSpec.from_setting(project.settings.budget)).of(total)
+    widest = max(chosen, _WIDEST_BUDGET.of(total), key=lambda budget: budget.statements)
+    reasons = forecaster.reasons(positions[: widest.reach(listing.sizes)].tolist())
     backtest = backtest_list(project, forecast.commit)
     return Report(
         name=_name(project.repo),
@@ -61,10 +63,10 @@ def report(
         with_uncommitted=bool(project.resolve(source).changes),
         budget=chosen,
         widest_budget=widest,
-        methods=tuple(listing.methods(len(candidates.positions), forecaster.reasons, widest.reach(listing.sizes))),
-        fixes=_anonymous_fixes(project, source, forecast.rows[candidates.positions]),
+        methods=tuple(listing.methods(range(1, len(positions) + 1), reasons)),
+        fixes=_anonymous_fixes(project, source, forecast.rows[positions]),
         expected_faults=float(forecast.expected.sum()),
-        reviewed=len(candidates.reviewed),
+        reviewed=int(candidates.reviewed.sum()),
         backtest=backtest,
         notes=(*notes.on_forecast(project, forecast), *backtest.notes),
     )

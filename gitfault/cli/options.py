@@ -36,6 +36,47 @@ ListFormatOption = Annotated[
         "The default is table, or what the name of --output implies.",
     ),
 ]
+RangeAndPaths = Annotated[
+    list[str] | None,
+    typer.Argument(
+        metavar="[RANGE] [-- PATH...]",
+        help="With a RANGE, such as main.., the list holds all the methods that it changes. "
+        "Each PATH is a pathspec. It narrows the list, and the code that the budget is a share of.",
+    ),
+]
+Staged = Annotated[bool, typer.Option("--staged", "--cached", help="List the methods that the staged changes touch.")]
+BudgetOption = Annotated[
+    str | None,
+    typer.Option(
+        "--budget",
+        metavar="SHARE|COUNT",
+        help="How many statements you have time to read: a share such as 5%, or a count such as 400. "
+        "The default is fault.budget, or 5%.",
+    ),
+]
+Top = Annotated[int | None, typer.Option("--top", min=1, metavar="N", help="List at most N.")]
+Since = Annotated[
+    str | None,
+    typer.Option(
+        "--since",
+        metavar="WHEN",
+        help="Only the methods that changed since a revision, since the last `release`, or since a date such as "
+        "2026-03-01. '3 months ago' counts back from the last commit.",
+    ),
+]
+OrderOption = Annotated[
+    Literal["score", "risk"],
+    typer.Option("--order", help="score is expected faults for each statement read. risk is Risk, whatever the size."),
+]
+ShareOption = Annotated[
+    str | None,
+    typer.Option(
+        "--share",
+        metavar="K/N",
+        help="Split the list among N reviewers, and take part K. The parts have about as many statements each, "
+        "no file is split, and everyone who has the same code gets the same parts.",
+    ),
+]
 Target = Annotated[
     list[str],
     typer.Argument(metavar="TARGET", help="PATH:LINE, Class.method, pkg.Class#method(int, String) or a stack frame."),

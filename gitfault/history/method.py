@@ -34,4 +34,11 @@ class Method:
 
     @property
     def short_name(self) -> str:
+        """The name for people. A constructor is `Cart::new`, and not its class's name twice."""
+        if self.class_name.rpartition(".")[2] == self.name:
+            return f"{self.short_class}::new"
         return f"{self.short_class}.{self.name}".removeprefix(".")
+
+    @property
+    def short_signature(self) -> str:
+        return self.short_name + self.signature.removeprefix(self.name)

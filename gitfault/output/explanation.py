@@ -21,7 +21,7 @@ def table(explanation: "Explanation", terminal: Terminal) -> str:
     lines = method.end_line - method.start_line + 1
     standing = f"{'inside' if explanation.within_budget else 'outside'} the review budget"
     facts = {
-        "Risk": f"{percent(method.probability)} that a fix mends it within a year",
+        "Risk": f"{percent(method.probability)} chance that it needs a bug fix within a year",
         "Rank": f"{method.rank:,} of {explanation.methods:,}, {standing}",
         "Cost": f"{counted(method.statements, 'statement')} on {counted(lines, 'line')}",
     }
@@ -32,7 +32,7 @@ def table(explanation: "Explanation", terminal: Terminal) -> str:
     lowering = [factor for factor in reversed(explanation.factors) if factor.times <= 1 / _NOTABLE]
     return page(
         [
-            terminal.paint(f"{method.short_class}.{method.signature}", "bold"),
+            terminal.paint(method.short_signature, "bold"),
             terminal.paint(terminal.place(method.path, method.line), "cyan"),
             "",
             *terminal.pairs(facts.items()),
@@ -42,7 +42,7 @@ def table(explanation: "Explanation", terminal: Terminal) -> str:
             terminal.paint(
                 counted(len(explanation.fixes), "past fix") if explanation.fixes else "No past fixes", "bold"
             ),
-            *(GAP + commit_line(fix, terminal) for fix in explanation.fixes),
+            *(commit_line(fix, terminal, GAP) for fix in explanation.fixes),
         ]
     )
 

@@ -6,20 +6,26 @@ from typing import TYPE_CHECKING
 from gitfault.output.json import document
 from gitfault.output.records import method_record
 from gitfault.output.terminal import GAP, Terminal, page
-from gitfault.output.text import counted, percent
+from gitfault.output.text import counted, percent, printable, shortened
 
 if TYPE_CHECKING:
     from gitfault.api.history import MethodLog
     from gitfault.labels.reports import CommitSummary, FixReport, MethodName
+    from gitfault.review.results import PastFix
 
 SHORT_ID = 10
+LONGEST_SUBJECT = 100
+_SHORTEST_SUBJECT = 30
 _MOST_NAMED = 6
 _INDENT = 4
 
 
-def commit_line(summary: "CommitSummary", terminal: Terminal) -> str:
-    short_id = terminal.paint(summary.commit[:SHORT_ID], "yellow")
-    return GAP.join([short_id, terminal.paint(summary.date.isoformat(), "dim"), terminal.paint(summary.subject)])
+def commit_line(summary: "CommitSummary | PastFix", terminal: Terminal, lead: str = "") -> str:
+    """Describe a commit on one line. The subject is cut to fit."""
+    short_id, day = summary.commit[:SHORT_ID], summary.date.isoformat()
+    room = terminal.width - len(GAP.join([lead + short_id, day, ""])) if terminal.width else LONGEST_SUBJECT
+    subject = shortened(printable(summary.subject), min(max(room, _SHORTEST_SUBJECT), LONGEST_SUBJECT))
+    return GAP.join([lead + terminal.paint(short_id, "yellow"), terminal.paint(day, "dim"), subject])
 
 
 def commit_record(summary: "CommitSummary") -> dict[str, object]:
@@ -60,7 +66,7 @@ def fixes_json(fixes: Sequence["FixReport"]) -> str:
 def log_table(log: "MethodLog", terminal: Terminal) -> str:
     method = log.method
     lines = [
-        terminal.paint(f"{method.short_class}.{method.signature}", "bold") + f": {counted(len(log.commits), 'commit')}",
+        terminal.paint(method.short_signature, "bold") + f": {counted(len(log.commits), 'commit')}",
         terminal.paint(terminal.place(method.path, method.start_line), "cyan"),
         "",
     ]
@@ -94,7 +100,7 @@ def _fix(fix: "FixReport", terminal: Terminal) -> Iterator[str]:
     more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
     yield from terminal.paragraph(f"Changes {', '.join(names[:_MOST_NAMED]) or 'no method'}{more}", indent=_INDENT)
     for inducer in fix.induced_by:
-        yield f"{' ' * _INDENT}Induced by {commit_line(inducer, terminal)}"
+        yield commit_line(inducer, terminal, " " * _INDENT + "Induced by ")
 
 
 def _name_record(method: "MethodName") -> dict[str, object]:

@@ -1,28 +1,34 @@
 """A list as a pull request's comment or a job's summary."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
+from gitfault.languages import language_of
 from gitfault.output import wording
+from gitfault.output.history import LONGEST_SUBJECT, SHORT_ID
 from gitfault.output.terminal import page
-from gitfault.output.text import printable
-from gitfault.review.results import Ranking, Row, Warnings
+from gitfault.output.text import printable, printable_code, shortened
+from gitfault.review.results import RankedEntry, RankedMethod, Ranking, Warnings
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&~$!]|(?<=[@#])(?=\w)|:(?=//|\w+:)|(?<=www)\.")
 _SAFE_IN_CODE = re.compile(r"[\w./:$,()\[\]#-][\w./:$,()\[\]# -]*")
-_LEGEND = "Risk is the chance that a fix mends the code within a year, and Stmts counts its statements."
 
 
 def ranking(result: Ranking) -> str:
-    columns = {
-        "#": [str(row.rank) for row in result.rows],
-        **wording.figures(result.rows, with_coverage=result.with_coverage),
-    }
-    return _section("Where to review first", wording.headline(result), _table(result.rows, columns, result.level))
+    columns = wording.ranks_and_figures(result.rows, with_coverage=result.with_coverage)
+    body = _table(result.rows, columns, result.level)
+    if result.too_long:
+        body += ["", wording.TOO_LONG]
+        body += _table(result.too_long, wording.ranks_and_figures(result.too_long), "method")
+    if body:
+        body += ["", " ".join(wording.legend(result))]
+    summary = ". ".join(filter(None, (wording.headline(result), wording.share_line(result))))
+    return _section("Where to review first", summary, [*body, *_sources(result.methods)])
 
 
 def warnings(result: Warnings) -> str:
     table = _table(result.methods, wording.figures(result.methods), "method")
+    table += ["", f"{wording.RISK_OF_CHANGE.format('method')} {wording.STATEMENTS}"] if table else []
     hidden = wording.hidden_warnings(result)
     return _section(
         "Risky methods", wording.warning_headline(result), [*table, *(["", _text(hidden)] if hidden else [])]
@@ -33,16 +39,36 @@ def _section(title: str, summary: str, body: list[str]) -> str:
     return page([f"### {title}", "", f"{_text(summary)}.", *body])
 
 
-def _table(rows: Sequence[Row], figures: dict[str, list[str]], level: str) -> list[str]:
+def _table(rows: Sequence[RankedEntry], figures: dict[str, list[str]], level: str) -> list[str]:
     if not rows:
         return []
     columns = [
         *([title, "--:", *map(_text, column)] for title, column in figures.items()),
         [level.title(), "---", *map(_code, wording.labels(rows))],
-        ["Why", "---", *(_text(wording.why(row)) for row in rows)],
+        *([["Why", "---", *(_text(wording.why(row)) for row in rows)]] if any(map(wording.why, rows)) else []),
         ["Place", "---", *(_code(f"{row.path}:{row.line}") for row in rows)],
     ]
-    return ["", *(f"| {' | '.join(cells)} |" for cells in zip(*columns, strict=True)), "", _LEGEND]
+    return ["", *(f"| {' | '.join(cells)} |" for cells in zip(*columns, strict=True))]
+
+
+def _sources(methods: Sequence[RankedMethod]) -> Iterator[str]:
+    for method in methods:
+        if method.source is not None:
+            place = _code(f"{method.path}:{method.start_line}")
+            yield from ("", f"#### {method.rank}. {_code(wording.with_parameters(method))}", "", place, "")
+            yield from _fenced(method.source, language_of(method.path).lexer)
+        for fix in method.fixes:
+            yield from (
+                "",
+                f"Bug fix `{fix.commit[:SHORT_ID]}` of {fix.date}: {_text(shortened(fix.subject, LONGEST_SUBJECT))}",
+            )
+            yield from ["", *_fenced(fix.diff, "diff")] if fix.diff else []
+
+
+def _fenced(code: str, language: str) -> list[str]:
+    """The fence is longer than any run of backticks in the code, so that the code can't end it."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
+    return [fence + language, *map(printable_code, code.removesuffix("\n").split("\n")), fence]
 
 
 def _code(text: str) -> str:

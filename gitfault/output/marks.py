@@ -41,7 +41,7 @@ def _page(title: str, marks: Sequence["MarkedMethod"], terminal: Terminal) -> st
     lines = [terminal.paint(title, "bold")]
     for marked in marks:
         method = marked.method
-        name = f"{method.short_class}.{method.signature}" if method else marked.mark.target
+        name = method.short_signature if method else marked.mark.target
         lines += [f"  {terminal.paint(name)}{terminal.paint(_STATES[marked.state], 'yellow')}"]
         lines += [f"    {terminal.paint(terminal.place(method.path, method.start_line), 'cyan')}"] if method else []
     return page(lines)

@@ -7,7 +7,7 @@ from typing import Any
 from gitfault.history.method import Method
 from gitfault.output.csv import csv_text, spreadsheet_cell
 from gitfault.output.json import document
-from gitfault.review.results import RankedMethod, Ranking, Row, Warnings
+from gitfault.review.results import RankedEntry, RankedMethod, Ranking, Warnings
 
 _FIGURES = ("statements", "probability", "expected_faults", "score", "reasons")
 _CSV_COLUMNS = {
@@ -27,6 +27,8 @@ def ranking_json(result: Ranking) -> str:
             "expected_share": result.expected_share,
             "reviewed": result.reviewed,
             **({"since": result.since} if result.since else {}),
+            **({"share": asdict(result.share)} if result.share else {}),
+            "too_long": [{"rank": method.rank, **record(method)} for method in result.too_long],
             "classes" if result.level == "class" else "methods": _ranked_records(result),
         }
     )
@@ -65,9 +67,11 @@ def method_record(method: Method) -> dict[str, Any]:
     }
 
 
-def record(row: Row) -> dict[str, Any]:
+def record(row: RankedEntry) -> dict[str, Any]:
     if isinstance(row, RankedMethod):
-        fields = method_record(row) | ({"diff": asdict(row.diff)} if row.diff else {})
+        fields = method_record(row) | _source_record(row)
+        if row.diff:
+            fields["diff"] = {"added": row.diff.added, "removed": row.diff.removed, "is_new": row.diff.is_new}
         fields["reading"] = asdict(row.reading) if row.reading else None
     else:
         fields = {"path": row.path, "class": row.class_name, "name": row.short_name, "methods": row.methods}
@@ -78,6 +82,12 @@ def record(row: Row) -> dict[str, Any]:
     fields["score"] = row.score
     fields["reasons"] = row.reasons
     return fields
+
+
+def _source_record(method: RankedMethod) -> dict[str, Any]:
+    if method.source is None:
+        return {}
+    return {"source": method.source, "fixes": [asdict(fix) | {"date": fix.date.isoformat()} for fix in method.fixes]}
 
 
 def _ranked_records(result: Ranking) -> list[dict[str, Any]]:

@@ -8,7 +8,7 @@ from gitfault.output.history import SHORT_ID
 from gitfault.output.terminal import GAP, Terminal, cells, page
 from gitfault.output.text import counted, percent, printable
 from gitfault.review.grouping import group_of
-from gitfault.review.results import Ranking, Row, Warnings
+from gitfault.review.results import RankedEntry, Ranking, Warnings
 
 _NAMES_THAT_FIT = 0.9  # Each longer one pushes its own reason aside, and no other.
 _NARROWEST_REASON = 75  # With less room beside the names, reasons go below them.
@@ -17,23 +17,32 @@ _MOST_IN_A_PUSH = 5
 
 def ranking(result: Ranking, terminal: Terminal) -> str:
     lines = terminal.paragraph(wording.headline(result), "bold")
-    if not result.rows:
-        return page(lines)
-    figures = {
-        "#": [str(row.rank) for row in result.rows],
-        **wording.figures(result.rows, with_coverage=result.with_coverage),
-    }
-    heading, *entries = _entries(result.rows, figures, result.level.title(), terminal)
-    lines += ["", *heading]
+    if share := wording.share_line(result):
+        lines += terminal.paragraph(share, "bold")
+    if result.rows or result.too_long:
+        lines += [line for text in wording.legend(result) for line in terminal.paragraph(text, "dim")]
+    if result.rows:
+        lines += ["", *_list(result, terminal)]
+    if result.too_long:
+        lines += ["", *terminal.paragraph(wording.TOO_LONG, "bold")]
+        _, *entries = _entries(result.too_long, wording.ranks_and_figures(result.too_long), "Method", terminal)
+        lines += [line for entry in entries for line in entry]
+    return page(lines)
+
+
+def _list(result: Ranking, terminal: Terminal) -> list[str]:
+    figures = wording.ranks_and_figures(result.rows, with_coverage=result.with_coverage)
+    lines, *entries = _entries(result.rows, figures, result.level.title(), terminal)
+    first_beyond = next((row for row in result.rows if row.rank > result.within_budget), None)
     group = ""
     for row, entry in zip(result.rows, entries, strict=True):
         if result.group_by and group != (group := group_of(row.path, result.group_by)):
             lines += [""] if lines[-1] else []
             lines += [terminal.paint("(top level)" if group == "." else terminal.path(group), "bold underline")]
-        elif not result.group_by and row.rank == result.within_budget + 1:
+        elif not result.group_by and row is first_beyond:
             lines += [terminal.paint("--- beyond the budget ---", "dim")]
         lines += entry
-    return page(lines)
+    return lines
 
 
 def warnings(result: Warnings, terminal: Terminal) -> str:
@@ -70,7 +79,9 @@ def push_warning(pushed: Sequence[Warnings], terminal: Terminal) -> str:
     return page(lines)
 
 
-def _entries(rows: Sequence[Row], figures: dict[str, list[str]], title: str, terminal: Terminal) -> Iterator[list[str]]:
+def _entries(
+    rows: Sequence[RankedEntry], figures: dict[str, list[str]], title: str, terminal: Terminal
+) -> Iterator[list[str]]:
     """Yield the lines of the heading, then those of each row."""
     columns = [_right_aligned([name, *column]) for name, column in figures.items()]
     heading, *starts = (GAP.join(["", *row, ""]) for row in zip(*columns, strict=True))

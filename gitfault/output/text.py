@@ -11,6 +11,11 @@ def printable(text: str) -> str:
     return text if text.isprintable() else _UNPRINTABLE.sub(_spell_out, text)
 
 
+def printable_code(line: str) -> str:
+    """As `printable`, but a tab is indentation."""
+    return printable(line.expandtabs(4))
+
+
 def _spell_out(match: re.Match[str]) -> str:
     code = ord(match[0])
     is_raw_byte = 0xDC80 <= code <= 0xDCFF
@@ -30,3 +35,12 @@ def percent(share: float | None) -> str:
     if 0 < share < 0.005:
         return "<1%"
     return ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
+
+
+def shortened(text: str, width: int) -> str:
+    """Cut a text that is longer than `width` characters, between two words if a space is near."""
+    if len(text) <= width:
+        return text
+    start = text[: width - len("...")]
+    words = start.rpartition(" ")[0]
+    return f"{words if len(words) > width // 2 else start}..."

@@ -4,12 +4,19 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
 
+from gitfault.history.method import Method
 from gitfault.output.history import SHORT_ID
-from gitfault.output.text import counted, percent
-from gitfault.review.results import RankedMethod, Ranking, Row, Warnings
+from gitfault.output.text import counted, percent, shortened
+from gitfault.review.results import RankedEntry, RankedMethod, Ranking, Warnings
 
 _MOST_SPANS = 4
 _MOST_NAMED = 5
+_LONGEST_PARAMETERS = 40
+
+RISK = "Risk is the chance that the {} needs a bug fix within a year."
+RISK_OF_CHANGE = "Risk is the chance that this change brings a fault into the {}."
+STATEMENTS = "Stmts counts statements, which are roughly lines of code."
+TOO_LONG = "These are among the riskiest methods too, but their length puts them beyond the budget:"
 
 
 def headline(ranking: Ranking) -> str:
@@ -36,12 +43,28 @@ def _extent(ranking: Ranking) -> str:
         return f"Review budget: {allowed} of {total}, enough for the {candidates} changed since {ranking.since}"
     if ranking.since:
         return f"{start}{ranking.within_budget:,} of the {candidates} changed since {ranking.since}"
-    fitting = start + counted(ranking.within_budget, ranking.level)
+    fitting = start + counted(ranking.within_budget, ranking.level) + " left" * bool(ranking.reviewed_within_budget)
     if ranking.with_coverage:
         return f"{fitting}, by expected faults in untested code"
     if ranking.expected_share:
-        return f"{fitting}, expected to take {percent(ranking.expected_share)} of next year's fixes"
+        return f"{fitting}, likely to hold {percent(ranking.expected_share)} of next year's bug fixes"
     return fitting
+
+
+def share_line(ranking: Ranking) -> str | None:
+    if not ranking.share:
+        return None
+    statements = counted(sum(row.statements for row in ranking.rows), "statement")
+    entries = counted(len(ranking.rows), ranking.level)
+    return f"Share {ranking.share.part} of {ranking.share.parts}: {entries} with {statements}"
+
+
+def legend(ranking: Ranking) -> list[str]:
+    """Define the terms that a list uses."""
+    risk = (RISK_OF_CHANGE if ranking.of_change else RISK).format(ranking.level)
+    order = "The order is by Risk." if ranking.order == "risk" else "The order is by Risk for each statement read."
+    budget = "" if ranking.of_change else " The budget is how many of them you have time to read."
+    return [f"{risk} {order}", STATEMENTS + budget]
 
 
 def warning_headline(warnings: Warnings) -> str:
@@ -56,24 +79,30 @@ def hidden_warnings(warnings: Warnings) -> str | None:
     return f"Reviewed marks added in this change hide {counted(len(warnings.newly_reviewed), 'warning')}: {names}"
 
 
-def labels(rows: Sequence[Row]) -> list[str]:
+def labels(rows: Sequence[RankedEntry]) -> list[str]:
     """Name each row briefly. Overloads in one list get their parameters."""
-    names = [*map(_label, rows)]
+    names = [row.short_name for row in rows]
     uses = Counter(zip(names, (row.path for row in rows), strict=True))
     return [
-        name + row.signature.removeprefix(row.name)
-        if isinstance(row, RankedMethod) and uses[name, row.path] > 1
-        else name
+        with_parameters(row) if isinstance(row, RankedMethod) and uses[name, row.path] > 1 else name
         for name, row in zip(names, rows, strict=True)
     ]
 
 
-def why(row: Row) -> str:
+def with_parameters(method: Method) -> str:
+    """Return the short name and the parameters, which are cut if they are long."""
+    parameters = method.signature.removeprefix(method.name)
+    if len(parameters) > _LONGEST_PARAMETERS:
+        parameters = shortened(parameters, _LONGEST_PARAMETERS - 1) + ")"
+    return method.short_name + parameters
+
+
+def why(row: RankedEntry) -> str:
     untested = row.tested.untested_lines if row.tested and row.tested.share else ()
-    return "; ".join([*row.reasons, *([f"untested: {_lines(untested)}"] if untested else [])])
+    return "; ".join([*row.reasons, *([f"untested: {line_spans(untested)}"] if untested else [])])
 
 
-def figures(rows: Sequence[Row], *, with_coverage: bool = False) -> dict[str, list[str]]:
+def figures(rows: Sequence[RankedEntry], *, with_coverage: bool = False) -> dict[str, list[str]]:
     """Return the columns of figures, by their titles."""
     columns = {"Risk": [percent(row.probability) for row in rows], "Stmts": [str(row.statements) for row in rows]}
     if diffs := [row.diff for row in rows if isinstance(row, RankedMethod) and row.diff]:
@@ -81,6 +110,10 @@ def figures(rows: Sequence[Row], *, with_coverage: bool = False) -> dict[str, li
     if with_coverage:
         columns["Tested"] = [percent(row.tested.share) if row.tested else "unknown" for row in rows]
     return columns
+
+
+def ranks_and_figures(rows: Sequence[RankedEntry], *, with_coverage: bool = False) -> dict[str, list[str]]:
+    return {"#": [str(row.rank) for row in rows], **figures(rows, with_coverage=with_coverage)}
 
 
 def how_to_clear(pushed: Sequence[Warnings]) -> str:
@@ -91,18 +124,12 @@ def how_to_clear(pushed: Sequence[Warnings]) -> str:
 
 def finding(method: RankedMethod) -> str:
     """One sentence for an annotation on the code."""
-    name = f"{method.short_class}.{method.signature}".removeprefix(".")
-    risk = f" is {percent(method.probability)} likely to need a fix within a year"
+    name = with_parameters(method)
+    risk = f" is {percent(method.probability)} likely to need a bug fix within a year"
     return ": ".join(filter(None, (name + risk, why(method))))
 
 
-def _label(row: Row) -> str:
-    """A constructor is written as Java refers to it, and not with its class's name twice."""
-    is_constructor = isinstance(row, RankedMethod) and row.class_name.rpartition(".")[2] == row.name
-    return f"{row.short_name.rpartition('.')[0]}::new" if is_constructor else row.short_name
-
-
-def _lines(numbers: Sequence[int]) -> str:
+def line_spans(numbers: Sequence[int]) -> str:
     """Return "line 7" or "lines 7-9, 12"."""
     runs = [[line for _, line in run] for _, run in groupby(enumerate(numbers), key=lambda pair: pair[1] - pair[0])]
     spans = [f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in runs[:_MOST_SPANS]]

@@ -1,15 +1,17 @@
-"""How much there is time to read, and how far down a list that reaches."""
+"""How much there is time to read, how far down a list that reaches, and how reviewers split the list."""
 
 import re
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import accumulate, takewhile
 
 from gitfault.errors import InputError, UsageError
 
-_SHARE = re.compile(r"(\d{1,3}(?:\.\d{1,9})?|\.\d{1,9}) ?%")
+_PERCENTAGE = re.compile(r"(\d{1,3}(?:\.\d{1,9})?|\.\d{1,9}) ?%")
 _COUNT = re.compile(r"\d{1,15}")
+_PART_OF_PARTS = re.compile(r"(\d{1,4})/(\d{1,4})")
 _HINT = "Give a share of the statements up to 100%, such as 5% or 2.5%, or a count of them, such as 400."
 
 
@@ -21,7 +23,7 @@ class Budget:
 
     def reach(self, sizes: Iterable[int]) -> int:
         """Count the entries that fit, from the top. None is skipped for a smaller one, so the order stands."""
-        return sum(1 for _ in takewhile(self.statements.__ge__, accumulate(sizes)))
+        return sum(1 for _ in takewhile(lambda total: total <= self.statements, accumulate(sizes)))
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,7 +35,7 @@ class BudgetSpec:
     @classmethod
     def parse(cls, typed: str | int) -> "BudgetSpec":
         text = str(typed).strip()
-        if (share := _SHARE.fullmatch(text)) and 0 < Fraction(share[1]) <= 100:
+        if (share := _PERCENTAGE.fullmatch(text)) and 0 < Fraction(share[1]) <= 100:
             return cls(Fraction(share[1]) / 100)
         if _COUNT.fullmatch(text) and int(text):
             return cls(int(text))
@@ -53,3 +55,31 @@ class BudgetSpec:
 
 
 EVERYTHING = BudgetSpec(Fraction(1))
+
+
+@dataclass(frozen=True, slots=True)
+class ReviewerShare:
+    """One reviewer's part of a list."""
+
+    part: int  # counted from 1
+    parts: int
+
+    @classmethod
+    def parse(cls, typed: str) -> "ReviewerShare":
+        match = _PART_OF_PARTS.fullmatch(typed.strip())
+        if not match or not 1 <= int(match[1]) <= int(match[2]):
+            raise UsageError(f"{typed!r} is not a share of the list", hint="For the second of three parts, write: 2/3")
+        return cls(int(match[1]), int(match[2]))
+
+    def holds(self, paths: Sequence[str], sizes: Sequence[int]) -> list[bool]:
+        """For each entry, whether it is in this part. From the largest down, each file goes to the smallest part."""
+        statements: Counter[str] = Counter()
+        for path, size in zip(paths, sizes, strict=True):
+            statements[path] += size
+        totals, own = [0] * self.parts, set()
+        for path in sorted(statements, key=lambda path: (-statements[path], path)):
+            smallest = totals.index(min(totals))
+            totals[smallest] += statements[path]
+            if smallest == self.part - 1:
+                own.add(path)
+        return [path in own for path in paths]

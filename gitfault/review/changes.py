@@ -40,7 +40,8 @@ def with_diff(method: RankedMethod, source: bytes, before: Method | None, source
     old, new = _text(before, source_before), _text(method, source)
     found = edits(old, new, ignore_white_space=True) or edits(old, new)
     line = min(method.start_line + found[0].new_start, method.end_line) if found else method.start_line
-    return replace(method, line=line, diff=Diff(sum(edit.added for edit in found), sum(edit.removed for edit in found)))
+    lines = tuple(method.start_line + edit.new_start + step for edit in found for step in range(edit.added))
+    return replace(method, line=line, diff=Diff(len(lines), sum(edit.removed for edit in found), lines=lines))
 
 
 def _spelled(moment: Moment, versions: Versions) -> Iterable[tuple[str, str, int]]:

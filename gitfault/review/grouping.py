@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from gitfault.review.results import Grouping, RankedClass, RankedMethod
 
-_Row = TypeVar("_Row", RankedMethod, RankedClass)
+_Entry = TypeVar("_Entry", RankedMethod, RankedClass)
 _SOURCES_OF_MODULE = re.compile(r"(?:^|/)(?:src(?:/.*)?|java/|sources?/)$")
 
 
@@ -19,7 +19,7 @@ def group_of(path: str, grouping: Grouping) -> str:
     return _SOURCES_OF_MODULE.sub("", source_root(path)).rstrip("/") or "."
 
 
-def in_reading_order(ranked: Sequence[_Row], grouping: Grouping) -> tuple[_Row, ...]:
+def in_reading_order(ranked: Sequence[_Entry], grouping: Grouping) -> tuple[_Entry, ...]:
     best_of_group: dict[str, int] = {}
     best_of_file: dict[str, tuple[int, int]] = {}
     for row in ranked:

@@ -1,21 +1,44 @@
-"""Turns part of a forecast into the rows of a list: methods, or classes that sum them."""
+"""Turns part of a forecast into a list: it orders the methods or classes, and cuts them to the budget."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from math import prod
-from operator import attrgetter
+from typing import get_args
 
 import numpy as np
 
-from gitfault.history.columns import Floats, Rows
+from gitfault.errors import UsageError
+from gitfault.history.columns import Floats, Mask, Rows
 from gitfault.history.method import Method
 from gitfault.history.tables import method_id
 from gitfault.model.forecast import Forecast
-from gitfault.review.results import RankedClass, RankedMethod, Tested
+from gitfault.review.budget import BudgetSpec, ReviewerShare
+from gitfault.review.results import Grouping, Level, Order, RankedClass, RankedMethod, Ranking, Tested
 
-_fields_of = attrgetter(*(member.name for member in fields(Method)))
+_METHOD_FIELDS = [member.name for member in fields(Method)]
+_RISKIEST_CONSIDERED, _MOST_TOO_LONG = 5, 3
 
 Reasons = Callable[[list[int]], Sequence[Sequence[str]]]  # for positions in the forecast
+
+
+@dataclass(frozen=True, slots=True)
+class ListOptions:
+    """The options of `rank` that shape the list, once its candidates are known."""
+
+    budget: BudgetSpec | None = None
+    all: bool = False
+    top: int | None = None
+    order: Order = "score"
+    share: ReviewerShare | None = None
+    level: Level = "method"
+    group_by: Grouping | None = None
+
+    def __post_init__(self) -> None:
+        if self.top is not None and self.top < 1:
+            raise UsageError(f"top is {self.top}", hint="Ask for one row at least.")
+        for value, kind in ((self.level, Level), (self.order, Order), (self.group_by or "file", Grouping)):
+            if value not in get_args(kind):
+                raise UsageError(f"{value!r} is not known here", hint=f"Choose {' or '.join(get_args(kind))}.")
 
 
 @dataclass(frozen=True)
@@ -31,6 +54,12 @@ class Listing:
     def of(cls, forecast: Forecast, positions: Rows) -> "Listing":
         return cls(forecast, positions, np.ones(len(positions)))
 
+    def take(self, rows: Rows | Mask) -> "Listing":
+        return replace(self, positions=self.positions[rows], weights=self.weights[rows])
+
+    def by_risk(self) -> "Listing":
+        return self.take(np.argsort(-self.risks, kind="stable"))
+
     def by_untested_code(self, tested: Mapping[str, Tested]) -> "Listing":
         """A method of which nothing is known comes after those with untested lines, and before those without."""
         known = [tested.get(method_id(number)) for number in self.forecast.inventory.table.id[self.positions].tolist()]
@@ -42,33 +71,49 @@ class Listing:
     def sizes(self) -> list[int]:
         return self.forecast.inventory.table.statements[self.positions].tolist()
 
-    def expected_faults(self, count: int) -> float:
-        return float(self.forecast.expected[self.positions[:count]] @ self.weights[:count])
+    @property
+    def paths(self) -> list[str]:
+        inventory = self.forecast.inventory
+        return [inventory.strings[path] for path in inventory.table.path[self.positions].tolist()]
 
-    def methods(self, count: int, reasons: Reasons, explained: int) -> list[RankedMethod]:
-        """Return the first `count` rows. Reasons are costly, so only the first `explained` get them."""
-        forecast, positions, weights = self.forecast, self.positions[:count], self.weights[:count]
-        why = [*map(tuple, reasons(positions[:explained].tolist()))] if min(count, explained) else []
+    @property
+    def risks(self) -> Floats:
+        return self.forecast.probability[self.positions]
+
+    @property
+    def expected_faults(self) -> Floats:
+        return self.forecast.expected[self.positions] * self.weights
+
+    def methods(self, ranks: Sequence[int], reasons: Sequence[Sequence[str]] = ()) -> list[RankedMethod]:
+        """Return a row for each candidate. Reasons are costly, so they may be given for the first rows alone."""
         columns = zip(
-            forecast.inventory.methods(positions),
-            forecast.probability[positions].tolist(),
-            (forecast.expected[positions] * weights).tolist(),
-            (forecast.score[positions] * weights).tolist(),
-            why + [()] * (len(positions) - len(why)),
+            self.forecast.inventory.methods(self.positions),
+            ranks,
+            self.risks.tolist(),
+            self.expected_faults.tolist(),
+            (self.forecast.score[self.positions] * self.weights).tolist(),
             strict=True,
         )
         return [
-            RankedMethod(*_fields_of(method), rank, method.start_line, *figures, self.tested.get(method.id))  # type: ignore[call-arg]
-            for rank, (method, *figures) in enumerate(columns, 1)
+            RankedMethod(
+                **{name: getattr(method, name) for name in _METHOD_FIELDS},
+                rank=rank,
+                line=method.start_line,
+                probability=probability,
+                expected_faults=expected_faults,
+                score=score,
+                reasons=tuple(reasons[row]) if row < len(reasons) else (),
+                tested=self.tested.get(method.id),
+            )
+            for row, (method, rank, probability, expected_faults, score) in enumerate(columns)
         ]
 
-    def classes(self) -> list["ClassMembers"]:
-        """Group the candidates by class, and order the classes by expected faults for each statement."""
-        members: dict[tuple[str, str], ClassMembers] = {}
-        methods = self.methods(len(self.positions), lambda _: [], 0)
-        for position, method in zip(self.positions.tolist(), methods, strict=True):
-            members.setdefault((method.path, method.class_name), ClassMembers(position, [])).methods.append(method)
-        return sorted(members.values(), key=lambda found: -found.score)
+    def classes(self) -> dict[tuple[str, str], "ClassMembers"]:
+        """Group the candidates by their path and class."""
+        classes: dict[tuple[str, str], ClassMembers] = {}
+        for position, method in zip(self.positions.tolist(), self.methods(range(len(self.positions))), strict=True):
+            classes.setdefault((method.path, method.class_name), ClassMembers(position, [])).methods.append(method)
+        return classes
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,6 +128,10 @@ class ClassMembers:
     @property
     def expected_faults(self) -> float:
         return sum(method.expected_faults for method in self.methods)
+
+    @property
+    def probability(self) -> float:
+        return 1 - prod(1 - method.probability for method in self.methods)
 
     @property
     def score(self) -> float:
@@ -102,7 +151,7 @@ class ClassMembers:
             end_line=max(method.end_line for method in self.methods),
             methods=len(self.methods),
             statements=self.statements,
-            probability=1 - prod(1 - method.probability for method in self.methods),
+            probability=self.probability,
             expected_faults=self.expected_faults,
             score=self.score,
             reasons=tuple(f"{best.name}: {why}" if not index else why for index, why in enumerate(reasons_of_best)),
@@ -110,6 +159,70 @@ class ClassMembers:
         )
 
 
-def class_rows(classes: Sequence[ClassMembers], reasons: Reasons, explained: int) -> list[RankedClass]:
-    why = [*reasons([found.best for found in classes[:explained]])] if classes[:explained] else []
-    return [found.row(rank + 1, why[rank] if rank < len(why) else ()) for rank, found in enumerate(classes)]
+def list_methods(ranking: Ranking, listing: Listing, reviewed: Mask, options: ListOptions, reasons: Reasons) -> Ranking:
+    """Fill an empty ranking with methods. `reviewed` has a value for each method of the forecast."""
+    listing = listing.by_risk() if options.order == "risk" else listing
+    cut = _Cut(ranking.budget.reach(listing.sizes), reviewed[listing.positions])
+    rows = cut.rows_to_show(listing.paths if options.share else [], listing.sizes, options)
+    explained = listing.positions[rows[rows < cut.end]].tolist()
+    is_whole_list = not (options.all or options.top or options.share or ranking.with_coverage)
+    too_long = _too_long(listing, cut) if is_whole_list else rows[:0]
+    return replace(
+        cut.counted_in(ranking, listing.expected_faults),
+        methods=tuple(listing.take(rows).methods(cut.ranks(rows), reasons(explained) if explained else ())),
+        too_long=tuple(listing.take(too_long).methods(cut.ranks(too_long))),
+    )
+
+
+def list_classes(ranking: Ranking, listing: Listing, reviewed: Mask, options: ListOptions, reasons: Reasons) -> Ranking:
+    """Fill an empty ranking with classes. All its methods decide a class's place, and its row sums the unreviewed."""
+    whole = listing.classes()
+    keys = sorted(whole, key=lambda key: -(whole[key].probability if options.order == "risk" else whole[key].score))
+    is_left = ~reviewed[listing.positions]
+    left = whole if is_left.all() else listing.take(is_left).classes()
+    sizes = [whole[key].statements for key in keys]
+    cut = _Cut(ranking.budget.reach(sizes), np.array([key not in left for key in keys], bool))
+    rows = cut.rows_to_show([path for path, _ in keys], sizes, options)
+    shown = [left[keys[row]] for row in rows.tolist()]
+    explained = [members.best for members, row in zip(shown, rows.tolist(), strict=True) if row < cut.end]
+    why = [*(reasons(explained) if explained else ()), *[()] * (len(shown) - len(explained))]
+    expected_faults = np.array([left[key].expected_faults if key in left else 0.0 for key in keys])
+    classes = tuple(map(ClassMembers.row, shown, cut.ranks(rows), why))
+    return replace(cut.counted_in(ranking, expected_faults), classes=classes)
+
+
+@dataclass(frozen=True, slots=True)
+class _Cut:
+    """Where the budget ends in a list that still holds the reviewed entries. So a mark lets no other entry in."""
+
+    end: int
+    reviewed: Mask
+
+    def rows_to_show(self, paths: Sequence[str], sizes: Sequence[int], options: ListOptions) -> Rows:
+        count = len(sizes) if options.all else self.end
+        rows = np.arange(count)
+        if options.share:  # Reviewed entries count here too, since each reviewer has other marks.
+            count = min(count, options.top or count)
+            rows = np.flatnonzero(options.share.holds(paths[:count], sizes[:count]))
+        return rows[~self.reviewed[rows]][: options.top]
+
+    def ranks(self, rows: Rows) -> list[int]:
+        return np.cumsum(~self.reviewed)[rows].tolist()
+
+    def counted_in(self, ranking: Ranking, expected_faults: Floats) -> Ranking:
+        is_left = ~self.reviewed[: self.end]
+        return replace(
+            ranking,
+            candidates=int((~self.reviewed).sum()),
+            within_budget=int(is_left.sum()),
+            reviewed_within_budget=int((~is_left).sum()),
+            expected_faults=float(expected_faults[: self.end][is_left].sum()),
+        )
+
+
+def _too_long(listing: Listing, cut: _Cut) -> Rows:
+    """Find the riskiest methods that the budget leaves out, if they are riskier than most of those that it holds."""
+    risks = listing.risks
+    riskiest = np.argsort(-risks, kind="stable")[:_RISKIEST_CONSIDERED]
+    usual_risk = np.sort(risks[: cut.end])[cut.end // 2] if cut.end else 0
+    return riskiest[(riskiest >= cut.end) & (risks[riskiest] > usual_risk) & ~cut.reviewed[riskiest]][:_MOST_TOO_LONG]

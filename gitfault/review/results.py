@@ -1,14 +1,16 @@
 """The lists that a review starts from. Every format renders these same values."""
 
 from dataclasses import dataclass
+from datetime import date
 from typing import Literal
 
 from gitfault.auditing.reading import Reading
 from gitfault.history.method import Method
-from gitfault.review.budget import Budget
+from gitfault.review.budget import Budget, ReviewerShare
 from gitfault.unfixed_copies.findings import UnfixedCopy
 
 Level = Literal["method", "class"]
+Order = Literal["score", "risk"]
 Grouping = Literal["file", "module"]
 
 
@@ -31,13 +33,25 @@ class Diff:
     added: int
     removed: int
     is_new: bool = False
+    lines: tuple[int, ...] = ()  # those that it added or changed, in the new file
+
+
+@dataclass(frozen=True, slots=True)
+class PastFix:
+    """A bug fix that changed a method."""
+
+    commit: str
+    date: date
+    subject: str
+    diff: str  # of this method alone, in the unified format; empty if the old code can't be read
+    lines: tuple[int, ...]  # those that it wrote and that still stand, in the current file
 
 
 @dataclass(frozen=True, slots=True)
 class RankedMethod(Method):
     rank: int
     line: int  # where to look: the first changed line, or else the method's first
-    probability: float  # that a fix mends it within a year
+    probability: float  # that it needs a bug fix within a year
     expected_faults: float
     score: float  # expected faults for the effort of reading
     reasons: tuple[str, ...] = ()
@@ -45,6 +59,8 @@ class RankedMethod(Method):
     diff: Diff | None = None  # only in the list of a change
     reading: Reading | None = None  # None: `audit` has not read this version of the method
     unfixed: tuple[UnfixedCopy, ...] = ()  # the likeliest first
+    source: str | None = None  # from `start_line` to `end_line`; this and `fixes` only on request
+    fixes: tuple[PastFix, ...] = ()  # newest first
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,14 +74,14 @@ class RankedClass:
     end_line: int
     methods: int
     statements: int
-    probability: float  # that a fix mends any of its methods, if they fail independently
+    probability: float  # that any of its methods needs a bug fix, if they fail independently
     expected_faults: float
     score: float
     reasons: tuple[str, ...] = ()
     tested: Tested | None = None
 
 
-Row = RankedMethod | RankedClass
+RankedEntry = RankedMethod | RankedClass
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,19 +91,24 @@ class Ranking:
     methods: tuple[RankedMethod, ...] = ()
     classes: tuple[RankedClass, ...] = ()
     level: Level = "method"
+    order: Order = "score"
     group_by: Grouping | None = None
+    share: ReviewerShare | None = None  # The rows are only this part. Ranks and counts are those of the whole list.
     of_change: bool = False  # The candidates are what a range or the index touches.
-    since: str | None = None  # They are what differs from this release or revision.
+    since: str | None = None  # They are what differs from this release, revision or date.
     with_coverage: bool = False
     candidates: int = 0  # methods or classes, before the budget's cut
     within_budget: int = 0
-    expected_share: float | None = None  # of next year's fixes, for those within the budget
+    expected_faults: float = 0.0  # in those within the budget
+    expected_share: float | None = None  # the same, as a share of next year's bug fixes
+    too_long: tuple[RankedMethod, ...] = ()  # among the riskiest methods, yet beyond the budget for their size
     reviewed: int = 0  # methods left out for their marks
+    reviewed_within_budget: int = 0  # These entries keep their part of the budget, so that the list does not refill.
     reviewed_in_change: tuple[Method, ...] = ()  # A change's own author may have set the marks, so they are named.
     notes: tuple[str, ...] = ()
 
     @property
-    def rows(self) -> tuple[Row, ...]:
+    def rows(self) -> tuple[RankedEntry, ...]:
         return self.classes if self.level == "class" else self.methods
 
 

@@ -10,11 +10,18 @@ from gitfault.cli import failures, lists, streams
 from gitfault.cli.options import (
     AllowShallow,
     At,
+    BudgetOption,
     Format,
     Jobs,
     ListFormatOption,
+    OrderOption,
     Output,
+    RangeAndPaths,
+    ShareOption,
+    Since,
+    Staged,
     Target,
+    Top,
     one_target,
     range_and_paths,
     working,
@@ -22,24 +29,6 @@ from gitfault.cli.options import (
 from gitfault.errors import UsageError
 from gitfault.review.results import Grouping, Level
 
-Arguments = Annotated[
-    list[str] | None,
-    typer.Argument(
-        metavar="[RANGE] [-- PATH...]",
-        help="RANGE, such as main.., ranks all the methods that it touches. "
-        "PATH is a pathspec, and narrows the list and the total that the budget is a share of.",
-    ),
-]
-Budget = Annotated[
-    str | None,
-    typer.Option(metavar="SHARE|COUNT", help="Statements to read, as 5% or 400. The default is fault.budget, or 5%."),
-]
-Since = Annotated[
-    str | None,
-    typer.Option(
-        metavar="REV|release", help="Only methods whose code differs from that commit's or the last release's."
-    ),
-]
 Coverage = Annotated[
     list[Path] | None,
     typer.Option(metavar="FILE", help="A JaCoCo XML report: order by expected faults in untested code. Repeatable."),
@@ -48,11 +37,13 @@ Coverage = Annotated[
 
 def rank(
     context: typer.Context,
-    arguments: Arguments = None,
-    staged: Annotated[bool, typer.Option("--staged", "--cached", help="Rank what the staged changes touch.")] = False,
-    budget: Budget = None,
+    arguments: RangeAndPaths = None,
+    staged: Staged = False,
+    budget: BudgetOption = None,
     all: Annotated[bool, typer.Option("--all", help="List every method, in rank order.")] = False,
-    top: Annotated[int | None, typer.Option(min=1, metavar="N", help="List at most N.")] = None,
+    top: Top = None,
+    order: OrderOption = "score",
+    share: ShareOption = None,
     since: Since = None,
     coverage: Coverage = None,
     level: Annotated[Level, typer.Option(help="A class sums its methods' expected faults and statements.")] = "method",
@@ -87,6 +78,8 @@ def rank(
             budget=budget,
             all=all,
             top=top,
+            order=order,
+            share=share,
             since=since,
             coverage=coverage or (),
             level=level,
