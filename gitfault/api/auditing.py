@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Unpack
 
-from gitfault.api.candidates import Subject
+from gitfault.api.candidates import CodeToRank
 from gitfault.api.forecasting import Forecaster
 from gitfault.api.opening import Location, Options, each, open_at
 from gitfault.api.ranking import rank
@@ -92,7 +92,7 @@ class Auditor:
         **options: Unpack[Options],
     ) -> None:
         self._project, _ = open_at(path, at, options)
-        self._subject = Subject.of(self._project, range, staged=staged, at=at, since=since)
+        self._code = CodeToRank.of(self._project, range, staged=staged, at=at, since=since)
         self._paths, self._at = each(paths), at
         self._store = ReadingStore(readings_folder(self._project))
 
@@ -114,24 +114,24 @@ class Auditor:
 
     def plan(self, reader: str, budget: str | int | None, batch_tokens: int) -> AuditPlan:
         """The methods are chosen by history alone. Else each audit would bring new ones to the top for the next."""
-        project, subject = self._project, self._subject
-        default = EVERYTHING if subject.is_change else BudgetSpec.parse(DEFAULT_BUDGET)
+        project, code = self._project, self._code
+        default = EVERYTHING if code.is_change else BudgetSpec.parse(DEFAULT_BUDGET)
         budget_spec = default if budget is None else BudgetSpec.parse(budget)
-        forecast = Forecaster(project, subject.source).forecast
-        candidates = subject.candidates(forecast.inventory, self._paths)
-        sizes = forecast.inventory.table.statements[candidates.positions].tolist()
-        positions = candidates.positions[: max(budget_spec.of(candidates.total_statements).reach(sizes), 1)]
+        forecast = Forecaster(project, code.source).forecast
+        candidates = code.candidates(forecast.inventory, self._paths)
+        sizes = forecast.inventory.table.statements[candidates.unreviewed].tolist()
+        positions = candidates.unreviewed[: max(budget_spec.of(candidates.total_statements).reach(sizes), 1)]
 
-        past = project.past(subject.source)
+        past = project.past(code.source)
         wanted = versions_at(past.moment, past.methods(past.moment)[forecast.rows[positions]])
-        if subject.is_change:
-            wanted = with_change_since(project.moment(subject.bases[0]) if subject.bases else None, wanted)
+        if code.is_change:
+            wanted = with_change_since(project.moment(code.bases[0]) if code.bases else None, wanted)
         return plan_audit(
             past,
             wanted,
             self._record(reader),
             paths={method.path for method in forecast.inventory.methods(candidates.in_paths.nonzero()[0])},
-            uncommitted=project.resolve(subject.source).contents,
+            uncommitted=project.resolve(code.source).contents,
             batch_tokens=batch_tokens,
         )
 
@@ -175,7 +175,7 @@ class Auditor:
 
     @cached_property
     def _commit(self) -> str:
-        return self._project.resolve(self._subject.source).base
+        return self._project.resolve(self._code.source).base
 
     def _record(self, reader: str) -> ReaderRecord:
         return reader_records(self._project, self._store, self._at).get(reader_key(reader), ReaderRecord([]))

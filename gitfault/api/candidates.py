@@ -13,7 +13,7 @@ from gitfault.api.project import Pending, Project, Source
 from gitfault.errors import InputError, UsageError
 from gitfault.git.pathspecs import matching
 from gitfault.git.ranges import read_range
-from gitfault.history.columns import Mask, among
+from gitfault.history.columns import Mask, Rows, among
 from gitfault.history.inventory import Inventory
 from gitfault.history.moment import day_of
 from gitfault.history.releases import Release
@@ -32,6 +32,11 @@ class Candidates:
     chosen: Mask
     in_paths: Mask
     reviewed: Mask  # among the chosen
+    total_statements: int  # that a budget is a share of
+
+    @property
+    def unreviewed(self) -> Rows:
+        return np.flatnonzero(self.chosen & ~self.reviewed)
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,7 +87,8 @@ class CodeToRank:
         chosen = in_paths
         if self.bases:
             chosen = chosen & among(inventory.table.id, touched(self.project, self.source, self.bases).table.id)
-        return Candidates(chosen, in_paths, reviewed=chosen & covered(inventory, self.marks))
+        total = inventory.table.statements[chosen if self.is_change else in_paths].sum()
+        return Candidates(chosen, in_paths, chosen & covered(inventory, self.marks), int(total))
 
 
 def _bases_since(project: Project, source: Source, since: str) -> tuple[tuple[str, ...], str]:

@@ -60,13 +60,12 @@ def rank_code(code: CodeToRank, options: ListOptions, paths: Sequence[str], cove
     remarks = [*notes.on_forecast(project, forecast), *notes.on_code(code), *notes.on_paths(paths, candidates)]
 
     if code.is_change and not options.budget:
-        listed = candidates.chosen & ~candidates.reviewed
+        listed = candidates.unreviewed
         budget = EVERYTHING.of(int(forecast.inventory.table.statements[listed].sum()))
     else:
-        listed = candidates.chosen
-        total = forecast.inventory.table.statements[listed if code.is_change else candidates.in_paths].sum()
-        budget = (options.budget or BudgetSpec.from_setting(project.settings.budget)).of(int(total))
-    listing = Listing.of(forecast, np.flatnonzero(listed))
+        listed = np.flatnonzero(candidates.chosen)
+        budget = (options.budget or BudgetSpec.from_setting(project.settings.budget)).of(candidates.total_statements)
+    listing = Listing.of(forecast, listed)
     if coverage:
         listing, on_reports = _by_coverage(listing, coverage, code)
         remarks += on_reports

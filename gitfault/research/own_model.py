@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gitfault.history.columns import Floats, Ints, Mask, Matrix, Numbers
+from gitfault.history.columns import Floats, Ints, Mask, Matrix
 from gitfault.model.examples import Examples, exposure
 from gitfault.model.prior import shipped_prior
 from gitfault.model.project_model import fit_corrections
@@ -14,7 +14,7 @@ from gitfault.model.project_model import fit_corrections
 @dataclass(frozen=True, slots=True)
 class OwnModelRows:
     features: Matrix
-    statements: Numbers  # those that can be at fault
+    statements: Ints  # those that can be at fault
     faults: Floats
     time: Ints  # of each row's release
 

@@ -10,8 +10,17 @@ import typer
 import gitfault
 from gitfault.auditing import BATCH_TOKENS, CALLS, DEFAULT_BUDGET, TIMEOUT_SECONDS
 from gitfault.cli import lists, streams
-from gitfault.cli.commands.ranking import Arguments, Since
-from gitfault.cli.options import AllowShallow, At, Jobs, ListFormatOption, Output, range_and_paths, working
+from gitfault.cli.options import (
+    AllowShallow,
+    At,
+    Jobs,
+    ListFormatOption,
+    Output,
+    RangeAndPaths,
+    Since,
+    range_and_paths,
+    working,
+)
 from gitfault.errors import UsageError
 
 Budget = Annotated[
@@ -31,7 +40,7 @@ Import = Annotated[
 
 def audit(
     context: typer.Context,
-    arguments: Arguments = None,
+    arguments: RangeAndPaths = None,
     staged: Annotated[bool, typer.Option("--staged", "--cached", help="Read what the staged changes touch.")] = False,
     budget: Budget = None,
     since: Since = None,

@@ -170,4 +170,4 @@ def _is_changed(rows: MethodRows) -> Mask:
 
 
 def _methods(rows: MethodRows) -> OwnModelRows:
-    return OwnModelRows(rows.x[:, :-1], rows.x[:, -1], rows.faulty.astype(float), rows.time)
+    return OwnModelRows(rows.x[:, :-1], rows.x[:, -1].astype(int), rows.faulty.astype(float), rows.time)
