@@ -1,196 +1,162 @@
-"""The report, as text and in a real browser."""
+"""What goes into the report: its links, its trend, and no people. test_report_page.py tries the page in browsers."""
 
-import shutil
 import sys
-from dataclasses import replace
 
 import pytest
 from bazaar import bazaar as bazaar
 from builder import java
-from selenium import webdriver
-from selenium.webdriver import Keys
-from selenium.webdriver.support.select import Select
-from selenium.webdriver.support.wait import WebDriverWait
-from shop import cart
+from hypothesis import given
+from hypothesis import strategies as st
+from shop import calm, cart
 
 import gitfault
 from gitfault.review.anonymity import Anonymiser
+from gitfault.review.hosting import hosting_site
 
-MARKUP = "<img src=x onerror=alert(1)><a href=#link>{{7*7}}%{x}&amp;"
+COMMIT_PAGES = {
+    "https://github.com/org/shop.git": "https://github.com/org/shop/commit/1",
+    "https://user:secret@github.com/org/shop/?token=secret": "https://github.com/org/shop/commit/1",
+    "https://user@example.org:secret@GitHub.com/org/shop": "https://github.com/org/shop/commit/1",
+    "git@github.com:org/shop.git": "https://github.com/org/shop/commit/1",
+    "github.com-work:org/shop": "https://github.com/org/shop/commit/1",
+    "ssh://git@ssh.github.com:443/org/shop.git": "https://github.com/org/shop/commit/1",
+    "git@github.example.org:org/shop.git": "https://github.example.org/org/shop/commit/1",
+    "git@gitlab.com:group/team/shop.git": "https://gitlab.com/group/team/shop/-/commit/1",
+    "ssh://git@gitlab.example.org:2222/org/shop.git": "https://gitlab.example.org/org/shop/-/commit/1",
+    "http://gitlab-ci-token:secret@code.example.org:81/org/shop.git": "http://code.example.org:81/org/shop/-/commit/1",
+    "https://user@bitbucket.org/org/shop.git": "https://bitbucket.org/org/shop/commits/1",
+    "ssh://git@example.org:7999/org/shop.git": "https://example.org/projects/ORG/repos/shop/commits/1",
+    "https://example.org/git/scm/org/shop.git": "https://example.org/git/projects/ORG/repos/shop/commits/1",
+    "git@codeberg.org:org/shop.git": "https://codeberg.org/org/shop/commit/1",
+    'git@github.com:org/"><b>{path}.git': "https://github.com/org/%22%3E%3Cb%3E%7Bpath%7D/commit/1",
+    "https://example.org/github.com/shop.git": None,
+    "https://github:123/sec/ret@example.org/org/shop": None,
+    "javascript://github.com/org/%0aalert(1)": None,
+    "/srv/github.com/org/shop.git": None,
+    "C:/github/org/shop": None,
+    "https://[github.com/org/shop": None,
+}
+
+WITHOUT_PEOPLE = {
+    # Credits, whether or not the person ever made a commit
+    "SHOP-7: Fix the leak (Some Stranger via jdoe)": "SHOP-7: Fix the leak",
+    "Fix the leak (JJ MacStranger & other via root) [part 2]": "Fix the leak [part 2]",
+    "Fix the leak (jdoe via asmith)": "Fix the leak",
+    "Fix the leak (Some Stranger)": "Fix the leak",
+    "Fix the leak via Some Stranger": "Fix the leak via …",
+    "Fix the leak. Thanks to Ørjan van der Stranger for the test": "Fix the leak. Thanks to … for the test",
+    "Fix it; patched by jdoe; reviewed by An Outsider, Second and Third": "Fix it; patched by …; reviewed by …",
+    "Fix it PR: 7 Obtained from: Some Stranger Submitted by: jdoe": "Fix it PR: 7 Obtained from: … Submitted by: …",
+    "Fix @since, after an idea by Some Q. Stranger. Closes #7": "Fix @since, after an idea by …. Closes #7",
+    "Apply Stranger's patch from SHOP-7": "Apply …'s patch from SHOP-7",
+    "Fehler behoben, danke an Иван Неизвестный": "Fehler behoben, danke an …",
+    # Addresses and handles
+    "Fix @Nullable, seen by @some-one and <x.y@example.org>": "Fix @Nullable, seen by … and …",
+    "Fix what jdoe at example dot org saw in /home/jdoe/shop": "Fix what … saw in /home/…/shop",
+    "Merge pull request #7 from someone/leak": "Merge pull request #7 from …/leak",
+    # People who are known from other commits
+    "Fix what änne van author saw": "Fix what … saw",
+    "Fix the leak that Änne found (avauthor)": "Fix the leak that … found",
+    "Fix the leak that Helperson found": "Fix the leak that … found",
+    "Mark the leak from Mark as fixed": "Mark the leak from … as fixed",
+    "修复张三发现的问题": "修复…发现的问题",
+    "x" * 395 + " Änne van Author " + "y" * 9999: "x" * 395 + " … yy…",
+}
+WITHOUT_ANY_PERSON = [
+    "Fix the size reported by ByteBuffer in Root",
+    "Fix the leak (configured via XML)",
+    "Fix the total (Shopping Cart) when it is loaded via Shopping Cart",
+    "Fix the value provided by the user, with thanks",
+    "Do not run as root",
+    "new in Jan 2020; calls jan()",
+]
+
+
+@pytest.mark.parametrize(("remote", "page"), COMMIT_PAGES.items())
+def test_a_remote_leads_to_its_site(remote, page):
+    site = hosting_site([remote])
+
+    assert (site and site.commit_url("1")) == page
+
+
+@given(st.text(":/@#?%\\ .a1"), st.text(":/@#?%\\ .a1"), st.sampled_from([None, "gitlab"]))
+def test_no_password_gets_into_a_link(before, after, hosting):
+    site = hosting_site([f"https://user:{before}secret{after}@gitlab.com/org/shop.git"], hosting)
+
+    assert site is None or site.url == "https://gitlab.com/org/shop"
+
+
+def test_links_go_to_the_remote_of_the_branch_or_the_kind_of_site_that_is_named(shop):
+    shop.git("remote", "add", "origin", "https://user:secret@code.example.org/org/shop.git")
+    html = shop.fault("report", "-o", "-", "--hosting", "gitlab").stdout
+    assert ("https://code.example.org/org/shop/-/commit/" in html, "secret" in html) == (True, False)
+    assert gitfault.report(shop.root).site is None
+
+    shop.git("remote", "add", "fork", "hub:org/fork")
+    shop.git("config", "url.git@github.com:.insteadOf", "hub:")
+    shop.git("remote", "set-url", "origin", "git@github.com:org/shop.git")
+    shop.git("config", "branch.main.remote", "fork")
+    shop.git("update-ref", "refs/remotes/fork/main", "HEAD~")
+    result = gitfault.report(shop.root)
+    assert (result.name, result.site.url) == ("fork", "https://github.com/org/fork")
+    assert "not pushed yet" in result.notes[-1]
 
 
 @pytest.fixture(scope="module")
-def chromium():
-    program, driver = shutil.which("chromium"), shutil.which("chromedriver")
-    if not (program and driver):
-        pytest.skip("needs chromium and chromedriver")
-    options = webdriver.ChromeOptions()
-    options.binary_location = program
-    for argument in ("--headless", "--no-sandbox", "--window-size=1300,1000"):
-        options.add_argument(argument)
-    options.set_capability("goog:loggingPrefs", {"browser": "WARNING"})
-    with webdriver.Chrome(options, webdriver.ChromeService(driver)) as browser:
-        yield browser
+def anonymiser():
+    return Anonymiser(
+        authors=["Änne van Author <avauthor@example.org>", "Mark Writer <m@x>", "Jan <j@x>", "张三 <z@x>", "root <>"],
+        messages=["Add a till\n\nCo-authored-by: Kind Helperson <k@example.org>"],
+        code_names=["ShoppingCart", "mark(int)"],
+    )
 
 
-class Page:
-    def __init__(self, browser):
-        self.browser = browser
-
-    def open(self, file):
-        self.browser.get(file.as_uri())
-        WebDriverWait(self.browser, 60).until(lambda _: self.texts("#treemap .slice"))
-
-    def find(self, selector):
-        return self.browser.find_element("css selector", selector)
-
-    def texts(self, selector):
-        script = "return [...document.querySelectorAll(arguments[0])].map((found) => found.textContent)"
-        return self.browser.execute_script(script, selector)
-
-    def click_tile(self, label):
-        """Send the event itself, as the page may still be scrolling."""
-        tile = self.browser.find_element("xpath", f"//*[starts-with(@data-unformatted, '{label}')]")
-        self.browser.execute_script("arguments[0].dispatchEvent(new MouseEvent('click', {bubbles: true}))", tile)
-
-    def wait_to_say(self, words):
-        WebDriverWait(self.browser, 60).until(lambda _: words in self.texts("#shown")[0])
-
-    @property
-    def names(self):
-        return self.texts("#methods strong")
+def test_people_are_removed_from_subjects_and_nothing_else_is(anonymiser):
+    assert {subject: anonymiser.without_people(subject) for subject in WITHOUT_PEOPLE} == WITHOUT_PEOPLE
+    assert [*map(anonymiser.without_people, WITHOUT_ANY_PERSON)] == WITHOUT_ANY_PERSON
 
 
-@pytest.fixture
-def page(chromium):
-    yield Page(chromium)
-    # An error of the script shows here, and so does any attempt to load something, which the page's policy refuses.
-    assert chromium.get_log("browser") == []
-
-
-def written(repo, *words):
-    done = repo.fault("report", *words)
-    assert (done.returncode, done.stdout) == (0, ""), done.stderr
-    return repo.root / "gitfault-report.html"
-
-
-def test_the_page_agrees_with_rank_and_the_backtest_at_any_budget(bazaar, page):
-    page.open(written(bazaar))
-    for keys, budget in (("", "5%"), (Keys.HOME + Keys.RIGHT * 12, "1.2%"), (Keys.END, "20%")):
-        page.find("#slider").send_keys(keys)
-        ranking = gitfault.rank(bazaar.root, budget=budget)
-
-        assert page.texts("#budget-share, #budget-methods") == [budget, str(len(ranking.methods))]
-        assert page.texts("#budget-expected") == [f"{ranking.expected_share:.0%}"]
-        assert page.names == [method.short_name for method in ranking.methods[:20]]
-        assert page.texts(".why") == ["; ".join(method.reasons) for method in ranking.methods[:20]]
-    page.find("#more").click()
-    assert len(page.names) == len(ranking.methods)
-    assert page.texts(".conclusion") == [bazaar.fault_json("backtest", "--pushes", "0")["conclusion"]]
-    assert len(page.texts("#curves .scatterlayer .js-line")) == 5
-    assert page.texts("#calibration .point")
-
-
-def test_the_list_can_be_searched_sorted_and_narrowed_by_the_map(shop, page):
-    page.open(written(shop, "--budget", "100%"))
-    page.find("[data-order=name]").click()
-    assert page.names[:2] == ["Cart.cart0", "Cart.cart1"]
-    page.find("[data-order=name]").click()
-    assert page.names[0] == "Stock.stock9"
-
-    page.find("#search").send_keys("shop.cart#TOTAL")
-    page.find("#methods td button").click()
-    assert page.names == ["Cart.total"]
-    assert [fix[-6:] for fix in page.texts(".fixes li")] == [f"part {part}" for part in (5, 4, 3, 2, 1)]
-
-    page.find("#search").send_keys(Keys.BACKSPACE * 15)
-    Select(page.find("#area")).select_by_value("statements")
-    for label, said, names in (("shop<br>", "37 methods in shop,", {"Stock", "Shelf"}), ("web", " in web,", {"Page"})):
-        page.click_tile(label)
-        page.wait_to_say(said)
-        assert {name.partition(".")[0] for name in page.names} == names
-    page.find("#everywhere").send_keys(Keys.ENTER)
-    page.wait_to_say("49 methods within the budget.")
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such file names")
-def test_paths_tags_and_subjects_stay_text(bazaar, page):
-    module, subject = f"{MARKUP}</script>", f"Fix the crash </script><!--<script>{MARKUP}"
-    path = f"{module}/src/main/java/shop/Caf\udce9\u202e.java"
-    bazaar.commit("Add it", {path: java("Café", "int größe() { return 1; }")})
-    bazaar.commit(subject, {path: java("Café", "int größe() { return 2; }")})
-    bazaar.git("tag", "<img>", "v1.9.0")
-    bazaar.git("config", "fault.releaseTags", "<*")
-    bazaar.root = bazaar.root.rename(bazaar.root.with_name(MARKUP))
-    page.open(written(bazaar))
-    page.find("#search").send_keys("größe")
-    page.find("#methods td button").click()
-
-    assert page.texts(".place") == [f"{module}/src/main/java/shop/Caf\\xe9\\u202e.java:4"]
-    assert page.texts(".fixes li")[0].endswith(subject)
-    assert page.browser.title.startswith(MARKUP)
-    assert MARKUP in page.texts("#treemap text")
-    assert page.texts("img, main a") == []
-
-
-def test_a_hundred_thousand_methods_make_no_more_elements_than_a_few(shop, page, tmp_path):
-    small = gitfault.report(shop.root)
-    first, count = small.methods[0], 100_000
-    methods = [
-        replace(
-            first, path=f"m{n % 40}/src/p{n % 800}/C{n // 10}.java", class_name=f"p{n % 800}.C{n // 10}", reasons=()
-        )
-        for n in range(count)
-    ]
-    budget = replace(small.budget, statements=count, total_statements=count * first.statements)
-    large = replace(small, methods=methods, fixes=[()] * count, budget=budget, widest_budget=budget)
-    (tmp_path / "large.html").write_text(gitfault.report_html(large), "utf-8")
-    page.open(tmp_path / "large.html")
-
-    assert len(page.names) == 20
-    page.find("#search").send_keys("C9999.")
-    assert page.names == ["C9999.total"] * 10
-
-
-def test_no_author_is_named(shop):
+def test_the_page_names_nobody(shop):
     shop.git("commit", "--allow-empty", "-qm", "Join", "--author", "Second Author <second@example.org>")
     shop.commit("Fix the crash that second author saw, cc third@example.org", Cart=cart(9))
+    for length in range(0, 50, 7):  # A reason cuts a long subject, and so may cut a name.
+        members = f"int open() {{ return {length}; }}"
+        shop.commit("Add a till", **{f"Till{length}": members})
+        subject = f"Fix the wrong sum {'x' * length} (Zyxwvutsrq Qzabcdefgh via jdoe)"
+        shop.commit(subject, **{f"Till{length}": members.replace("return", "return 1 +")})
     html = shop.fault("report", "-o", "-").stdout
 
     assert "Fix the crash that" in html
-    assert [word for word in ("Developer", "@example", "second author", str(shop.root.parent)) if word in html] == []
+    assert "Fix the wrong sum xxxxxxx" in html
+    private = ("Developer", "@example", "second author", "Zyx", "Qza", "jdoe", str(shop.root.parent))
+    assert [word for word in private if word in html] == []
 
 
-@pytest.mark.parametrize(
-    ("subject", "shown"),
-    [
-        ("Fix the leak (Änne van Author via root)", "Fix the leak (… via …)"),
-        ("Fix the leak. Thanks to Some Stranger for the test", "Fix the leak. Thanks to … for the test"),
-        ("Fix @Nullable, seen by @some-one and <x.y@example.org>", "Fix @Nullable, seen by … and …"),
-        ("Fix @since, after an idea by Some Q. Stranger. Closes #7", "Fix @since, after an idea by …. Closes #7"),
-        ("Merge pull request #7 from someone/leak", "Merge pull request #7 from …/leak"),
-        ("Fix the size reported by ByteBuffer in Root", "Fix the size reported by ByteBuffer in Root"),
-        ("x" * 235 + " Änne van Author " + "y" * 9999, "x" * 235 + " … yy…"),
-    ],
-    ids=range(7),
-)
-def test_people_are_taken_out_of_subjects(subject, shown):
-    assert Anonymiser(["Änne van Author <a@example.org>", "root <>", "a <a>"]).subject(subject) == shown
+def test_the_trend_is_what_rank_expected_at_each_release_by_module(bazaar):
+    bazaar.commit("Add the web shop", {"web/src/main/java/shop/Page.java": java("Page", calm("Page"))})
+    trend = gitfault.report(bazaar.root).trend
+    *_, last_release, now = trend.points
+    then = gitfault.rank(bazaar.root, at="v1.12.0", all=True).methods
+
+    assert (trend.split_by, last_release.release, [*now.expected_faults]) == ("module", "v1.12.0", [".", "web"])
+    assert last_release.expected_faults == {".": pytest.approx(sum(method.expected_faults for method in then))}
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a symbolic link")
 def test_the_default_file_is_not_written_through_a_link(shop, tmp_path):
     (tmp_path / "precious").write_text("mine")
-    (shop.root / "gitfault-report.html").symlink_to(tmp_path / "precious")
+    page = shop.root / "gitfault-report.html"
+    page.symlink_to(tmp_path / "precious")
+    done = shop.fault("report")
 
-    assert "too thin to tell" in written(shop).read_text("utf-8")
-    assert (tmp_path / "precious").read_text() == "mine"
+    assert (done.returncode, done.stdout, (tmp_path / "precious").read_text()) == (0, "", "mine")
+    assert 10_000 < page.stat().st_size < 100_000
 
 
-def test_reviewed_methods_are_left_out_and_uncommitted_ones_taken_in(shop):
+def test_reviewed_methods_are_left_out_and_uncommitted_ones_are_listed(shop):
     shop.write(Till="int open() { return 1; }")
     gitfault.mark_reviewed(shop.root, ["Cart.total"])
     result = gitfault.report(shop.root)
     names = {method.name for method in result.methods}
 
-    assert (result.reviewed, result.with_uncommitted, "total" in names, "open" in names) == (1, True, False, True)
+    assert (result.reviewed, len(result.uncommitted), "total" in names, "open" in names) == (1, 1, False, True)

@@ -1,87 +1,175 @@
-"""The whole picture: every method with its risk, reasons and fixes, and the backtest."""
+"""Gathers what the report shows: every method with its risk, reasons and fixes, the trend, and the backtest."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
-from typing import Unpack
+from functools import cache
+from typing import Unpack, get_args
 
 import numpy as np
 
 from gitfault.api import notes
-from gitfault.api.backtests import backtest_list
+from gitfault.api.backtests import backtest_list, ranking_at
 from gitfault.api.candidates import CodeToRank
-from gitfault.api.forecasting import Forecaster
-from gitfault.api.inspect import CommitSummary, past_fixes
 from gitfault.api.opening import Location, Options, open_at
 from gitfault.api.project import Project, Source
+from gitfault.api.readings import AuditedForecaster
 from gitfault.backtesting.results import Backtest
+from gitfault.backtesting.schedule import RELEASES, releases_to_test
+from gitfault.errors import InputError, UsageError
+from gitfault.git.commits import FileChange, messages
+from gitfault.git.ranges import unpushed
+from gitfault.git.remotes import remote_urls
 from gitfault.git.repository import Repository
-from gitfault.history.columns import Rows
 from gitfault.history.moment import day_of
+from gitfault.labels.reports import CommitSummary, past_fixes
+from gitfault.model.forecast import Forecast
 from gitfault.review.anonymity import Anonymiser
-from gitfault.review.budget import Budget, BudgetSpec
+from gitfault.review.budget import EVERYTHING, Budget, BudgetSpec
+from gitfault.review.hosting import Hosting, HostingSite, hosting_site
 from gitfault.review.listing import Listing
 from gitfault.review.results import RankedMethod
+from gitfault.review.trend import Trend, TrendPoint, faults_by_path, moments_of_trend, sum_by_name
 
-_WIDEST_BUDGET = BudgetSpec.parse("20%")
+# Reasons are costly, so only the methods within this budget get them, and never fewer than the count below.
+_BUDGET_WITH_REASONS = BudgetSpec.parse("20%")
+_FEWEST_WITH_REASONS = 300
 
 
 @dataclass(frozen=True, slots=True)
 class Report:
-    name: str  # of the repository's folder
+    """Its subjects, reasons and findings are without people's names."""
+
+    name: str  # of the repository
     commit: str
     date: date
-    with_uncommitted: bool
+    uncommitted: tuple[FileChange, ...]
+    site: HostingSite | None
     budget: Budget
-    widest_budget: Budget  # Reasons are costly, so only the methods within it have them.
     methods: tuple[RankedMethod, ...]  # as in `rank --all`
-    fixes: tuple[tuple[CommitSummary, ...], ...]  # for each method, newest first, without people's names
+    budgets_needed: tuple[int, ...]  # for each method, the fewest statements with which a budget includes it
+    fixes: tuple[tuple[CommitSummary, ...], ...]  # for each method, newest first
     expected_faults: float  # in all methods, the reviewed ones too
     reviewed: int
+    trend: Trend
     backtest: Backtest
     notes: tuple[str, ...]
 
 
 def report(
-    path: Location = ".", *, at: str | None = None, budget: str | int | None = None, **options: Unpack[Options]
+    path: Location = ".",
+    *,
+    at: str | None = None,
+    budget: str | int | None = None,
+    hosting: Hosting | None = None,
+    **options: Unpack[Options],
 ) -> Report:
     """Gather all that the HTML report shows. `report_html` turns it into the page."""
+    if hosting not in (None, *get_args(Hosting)):
+        raise UsageError(
+            f"{hosting!r} is not a known kind of site", hint=f"Choose from {', '.join(get_args(Hosting))}."
+        )
     budget_spec = None if budget is None else BudgetSpec.parse(budget)
     project, source = open_at(path, at, options)
-    forecaster = Forecaster(project, source)
+    forecaster = AuditedForecaster(project, source, at)
     forecast = forecaster.forecast
-    candidates = CodeToRank.of(project, None, staged=False, at=at, since=None).candidates(forecast.inventory, ())
-    positions, total = np.flatnonzero(~candidates.reviewed), int(forecast.inventory.table.statements.sum())
-    listing = Listing.of(forecast, positions)
+    code = CodeToRank.of(project, None, staged=False, at=at, since=None)
+    positions = code.candidates(forecast.inventory, ()).unreviewed
+    # As in `rank`, a reviewed method keeps its part of the budget.
+    budgets_needed = np.cumsum(forecast.inventory.table.statements)
+    total = int(budgets_needed[-1])
+
     chosen = (budget_spec or BudgetSpec.from_setting(project.settings.budget)).of(total)
-    widest = max(chosen, _WIDEST_BUDGET.of(total), key=lambda budget: budget.statements)
-    reasons = forecaster.reasons(positions[: widest.reach(listing.sizes)].tolist())
+    if budget_spec is None and chosen.statements < budgets_needed[0]:  # In a very small project, 5% holds no method.
+        chosen = EVERYTHING.of(total)
+    widest = max(chosen.statements, _BUDGET_WITH_REASONS.of(total).statements)
+    explained = positions[(budgets_needed[positions] <= widest) | (positions < _FEWEST_WITH_REASONS)]
+    methods = Listing.of(forecast, positions).methods(
+        range(1, len(positions) + 1), forecaster.reasons(explained.tolist())
+    )
+    fixes = past_fixes(project.past(source), forecast.rows[positions].tolist())
+
+    anonymiser = _anonymiser(project, source, methods)
+    anonymous_fix = cache(lambda fix: replace(fix, subject=anonymiser.without_people(fix.subject)))
+    site = hosting_site(remote_urls(project.repo), hosting)
     backtest = backtest_list(project, forecast.commit)
     return Report(
-        name=_name(project.repo),
+        name=site.repository_name if site else _folder_name(project.repo),
         commit=forecast.commit,
         date=day_of(project.past(source).moment.committed.time),
-        with_uncommitted=bool(project.resolve(source).changes),
+        uncommitted=project.resolve(source).changes,
+        site=site,
         budget=chosen,
-        widest_budget=widest,
-        methods=tuple(listing.methods(range(1, len(positions) + 1), reasons)),
-        fixes=_anonymous_fixes(project, source, forecast.rows[positions]),
+        methods=tuple(_without_people(method, anonymiser) for method in forecaster.readings.added_to(methods)),
+        budgets_needed=tuple(budgets_needed[positions].tolist()),
+        fixes=tuple(tuple(map(anonymous_fix, of_method)) for of_method in fixes),
         expected_faults=float(forecast.expected.sum()),
-        reviewed=int(candidates.reviewed.sum()),
+        reviewed=len(forecast) - len(positions),
+        trend=_trend(project, forecast),
         backtest=backtest,
-        notes=(*notes.on_forecast(project, forecast), *backtest.notes),
+        notes=(
+            *notes.on_forecast(project, forecast),
+            *forecaster.readings.notes,
+            *backtest.notes,
+            *_notes_on_links(project.repo, site, forecast),
+        ),
     )
 
 
-def _anonymous_fixes(project: Project, source: Source, rows: Rows) -> tuple[tuple[CommitSummary, ...], ...]:
+def _anonymiser(project: Project, source: Source, methods: Sequence[RankedMethod]) -> Anonymiser:
     past = project.past(source)
-    anonymiser = Anonymiser(past.history.texts(np.unique(past.history.commits.author[past.moment.known])))
-    of_method = past_fixes(project, source, rows.tolist())
-    distinct = {fix for fixes in of_method for fix in fixes}
-    anonymous = {fix: replace(fix, subject=anonymiser.subject(fix.subject)) for fix in distinct}
-    return tuple(tuple(map(anonymous.__getitem__, fixes)) for fixes in of_method)
+    history, known = past.history, np.flatnonzero(past.moment.committed.known)
+    texts = messages(project.repo, [history.ids[commit] for commit in known.tolist()])
+    return Anonymiser(
+        authors=history.texts(np.unique(history.commits.author[known])),
+        messages=(message.text for message in texts.values()),
+        code_names={name for method in methods for name in (method.short_class, method.signature)},
+    )
 
 
-def _name(repo: Repository) -> str:
+def _without_people(method: RankedMethod, anonymiser: Anonymiser) -> RankedMethod:
+    if not (method.reasons or method.reading or method.unfixed):
+        return method
+    clean, reading = anonymiser.without_people, method.reading
+    return replace(
+        method,
+        reasons=tuple(map(clean, method.reasons)),
+        reading=replace(reading, fault=clean(reading.fault)) if reading and reading.fault else reading,
+        unfixed=tuple(replace(copy, subject=clean(copy.subject)) for copy in method.unfixed),
+    )
+
+
+def _trend(project: Project, forecast: Forecast) -> Trend:
+    now = project.past(forecast.commit).moment
+    releases = project.releases(now)
+    names = {release.position: release.name for release in releases}
+    tested = [moment.position for moment in releases_to_test(now, releases, RELEASES)]
+    moments, points = moments_of_trend(now, releases, tested), []
+    for done, moment in enumerate(moments):
+        project.progress("Ranking for the trend", done, len(moments))
+        try:
+            ranking = ranking_at(project, moment.commit_id)
+        except InputError:  # The settings of an old commit can't be corrected any more.
+            continue
+        if ranking:
+            by_path = faults_by_path(moment, ranking.methods["id"], ranking.methods["expected"])
+            points.append(TrendPoint(names.get(moment.position), day_of(moment.time), by_path))
+    project.progress("Ranking for the trend", len(moments), len(moments))
+    paths = (forecast.inventory.strings[path] for path in forecast.inventory.table.path.tolist())
+    return Trend.of([*points, TrendPoint(None, day_of(now.time), sum_by_name(paths, forecast.expected.tolist()))])
+
+
+def _notes_on_links(repo: Repository, site: HostingSite | None, forecast: Forecast) -> list[str]:
+    if site is None:
+        return []
+    not_pushed = unpushed(repo, forecast.commit)
+    # Without a base there is no remote-tracking branch to judge by, as in a bare clone.
+    if not_pushed.base and not not_pushed.is_empty:
+        return ["this commit is not pushed yet, so the links to its code will work only after a push"]
+    return []
+
+
+def _folder_name(repo: Repository) -> str:
     """The folders above it are left out: they often hold the user's name."""
     folder = repo.common_dir.parent if repo.common_dir.name == ".git" else repo.common_dir
     return folder.name.removesuffix(".git")

@@ -1,1 +1,1 @@
-"""The report: one HTML file with its data, script, style and charting library inside."""
+"""The report: one HTML file with its data, script and style inside."""

@@ -1,102 +1,229 @@
-// Ties the controls to the list and the charts.
+// Shows the view, and changes it when a control is used. Every control is set from the view, so none can disagree.
 
-const FIRST_ROWS = 20;
 const MORE_ROWS = 100;
-const SLIDER_STEPS = 1000; // for all statements, so that a step is 0.1%
+const MOST_ROWS_AT_ONCE = 2000; // "Show all" is offered up to this count.
+// The slider's steps are finest where most reviews end.
+const range = (from, to, step) => Array.from({ length: (to - from) / step }, (_, index) => from + (index + 1) * step);
+const SLIDER_BUDGETS = [...range(0, 10, 0.5), ...range(10, 30, 1), ...range(30, 100, 5)];
 
 const byId = (id) => document.getElementById(id);
-const say = (id, text) => (byId(id).textContent = text);
 const headings = [...document.querySelectorAll("th[data-order]")];
-const tiles = mapTiles();
-const view = { budget: data.budget, share: data.share, query: "", tile: null, order: "rank", descending: false };
-let listed = [];
+const tileButtons = () => [...byId("tiles").querySelectorAll("button")];
 
-function showBudget() {
-  const within = everyMethod.slice(0, reach(view.budget));
-  const { share } = view;
-  const expected = within.reduce((sum, method) => sum + methods.expected[method], 0);
-  say("budget-share", `${+(100 * share).toFixed(1)}%`);
-  say("budget-statements", `${number(view.budget)} of ${counted(data.statements, "statement")}`);
-  say("budget-methods", number(within.length));
-  say("budget-files", `in ${counted(new Set(within.map((method) => classOf(method).path)).size, "file")}`);
-  say("budget-expected", percent(Math.min(expected / data.expectedFaults, 1)));
-  const isProven = data.backtest && !data.backtest.tooThin;
-  say("budget-proven", isProven ? percent(foundInThePast(share)) : "–");
-  say("budget-proof", isProven ? `where chance would take ${+(100 * share).toFixed(1)}%` : "the history is too thin to tell");
-  byId("slider").ariaValueText = byId("budget-share").textContent;
-  if (data.backtest) markBudget(share);
+let view = viewInAddress();
+let list;
+let lastControl = null;
+let isPrinting = false;
+
+/** Changes by one control in a row, such as the letters of a search, are one step for the Back button. */
+function change(changes) {
+  const [control] = Object.keys(changes);
+  const isNewStep = control !== lastControl && !["open", "rows"].includes(control);
+  view = { ...view, ...changes };
+  lastControl = isNewStep ? control : lastControl;
+  writeAddress(view, isNewStep);
+  show();
 }
 
-function foundInThePast(share) {
-  const { shares, curves: [[, , found]] } = data.backtest;
+function show() {
+  list = listOf(view);
+  showBudget();
+  showList();
+  showMap();
+}
+
+function showBudget() {
+  const within = everyMethod.slice(0, list.fitting);
+  const budget = `${Number(view.budget.toFixed(2))}%`;
+  const strong = (id, text) => element("strong", { id }, text);
+  const expected = percent(Math.min(sumOf(methods.expected, within) / data.expectedFaults, 1));
+  const promise = [
+    "The top ",
+    strong("budget-methods", counted(within.length, "method")),
+    ` ${within.length === 1 ? "is" : "are"} likely to hold `,
+    strong("budget-expected", expected),
+    " of next year's bug fixes.",
+  ];
+  const nothing = everyMethod.length ? `No method fits in ${budget} of the code.` : "Every method has been reviewed.";
+  byId("promise").replaceChildren(...(within.length ? promise : [nothing]));
+  const statements = Math.min(statementsIn(view.budget), data.statements);
+  byId("budget-statements").textContent = `${number(statements)} of ${counted(data.statements, "statement")}`;
+
+  byId("slider").value = SLIDER_BUDGETS.findIndex((step) => step >= view.budget);
+  byId("slider").ariaValueText = budget;
+  if (byId("percent").valueAsNumber !== view.budget) byId("percent").value = view.budget;
+  if (byId("budget-band")) byId("budget-band").style.width = budget;
+  if (data.foundInThePast) {
+    byId("budget-proven").textContent = `At past releases, a budget of ${budget} found ${percent(foundInThePast())}.`;
+  }
+}
+
+function foundInThePast() {
+  const { shares, found } = data.foundInThePast;
+  const share = view.budget / 100;
   const next = Math.max(shares.findIndex((known) => known >= share), 1);
   const along = (share - shares[next - 1]) / (shares[next] - shares[next - 1]);
   return found[next - 1] + along * (found[next] - found[next - 1]);
 }
 
-/** A search or a package reaches beyond the budget: whoever asks for a method wants to see it, wherever it stands. */
 function showList() {
-  const fitting = reach(view.budget);
-  const isNarrowed = view.query || view.tile;
-  const matches = matcher(view.query);
-  const inTile = (method) => !view.tile || view.tile.packageNumbers.has(classOf(method).packageNumber);
-  const chosen = isNarrowed ? everyMethod.filter((method) => inTile(method) && matches(method)) : everyMethod.slice(0, fitting);
-  const within = chosen.filter((method) => method < fitting).length;
-  const found = `${counted(chosen.length, "method")}${view.query ? " found" : ""}${view.tile ? ` in ${view.tile.name}` : ""}`;
-  say("shown", isNarrowed ? `${found}, ${number(within)} within the budget. Those beyond it are shaded.` : `${found} within the budget.`);
-  say("everywhere", "Show all packages");
-  byId("everywhere").hidden = !view.tile;
+  if (byId("search").value !== view.search) byId("search").value = view.search;
+  byId("part").value = view.part;
+  byId("part").classList.toggle("chosen", Boolean(view.part));
+  byId("shown").textContent = descriptionOfList();
+  byId("copy").disabled = byId("csv").disabled = !list.methods.length;
   for (const heading of headings) {
-    heading.ariaSort = heading.dataset.order !== view.order ? null : view.descending ? "descending" : "ascending";
+    heading.ariaSort = heading.dataset.order === view.order ? (isDescending(view) ? "descending" : "ascending") : null;
   }
-  listed = sorted(chosen, view.order, view.descending);
-  byId("methods").replaceChildren(byId("methods").tHead);
-  showRows(FIRST_ROWS);
+  showRows();
+
+  const hidden = list.methods.length - view.rows;
+  byId("more").textContent = `Show ${MORE_ROWS} more`;
+  byId("more").hidden = hidden <= MORE_ROWS;
+  byId("all").textContent = `Show all ${number(list.methods.length)}`;
+  byId("all").hidden = hidden <= 0 || hidden > MOST_ROWS_AT_ONCE;
+
+  const tooLong = list.isNarrowed || list.methods.length > list.fitting ? [] : tooLongFor(list.fitting);
+  byId("too-long").hidden = !tooLong.length;
+  byId("too-long").querySelector("ul").replaceChildren(...tooLong.map(tooLongItem));
 }
 
-function showRows(count) {
-  const fitting = reach(view.budget);
-  byId("methods").append(...listed.splice(0, count).map((method) => methodRows(method, method < fitting)));
-  say("more", listed.length > MORE_ROWS ? `Show ${MORE_ROWS} more of ${number(listed.length)}` : `Show the other ${listed.length}`);
-  byId("more").hidden = !listed.length;
+function descriptionOfList() {
+  const count = list.methods.length;
+  const within = list.methods.filter((method) => method < list.fitting).length;
+  if (!list.isNarrowed && within === count) return `${counted(count, "method")} within the budget.`;
+  const search = view.search.trim() && ` found for “${view.search.trim()}”`;
+  const place = view.part && ` in ${parts.get(view.part).name}`;
+  return `${counted(count, "method")}${search}${place}${count ? `, ${number(within)} within the budget` : ""}.`;
 }
 
-function change(changes) {
-  Object.assign(view, changes);
-  if ("budget" in changes) showBudget();
-  showList();
+/** Only the rows on show become elements, so a large project is as quick as a small one. */
+function showRows() {
+  const table = byId("methods");
+  const open = new Set(view.open);
+  const rows = document.createDocumentFragment();
+  list.methods.slice(0, isPrinting ? undefined : view.rows).forEach((method, index) => {
+    if (index && index === list.nameMatches) {
+      rows.append(element("tbody", {}, wideRow("divider", "Matches in the path, the package or the parameters")));
+    }
+    rows.append(methodRows(method, { isWithinBudget: method < list.fitting, isOpen: open.has(method + 1) }));
+  });
+  const focused = document.activeElement.id;
+  for (const body of [...table.tBodies]) body.remove();
+  table.append(rows);
+  if (focused.startsWith("toggle-")) byId(focused)?.focus({ preventScroll: true });
 }
 
-async function showMap() {
-  await drawTreemap(tiles, byId("area").value);
-  if (view.tile) change({ tile: null });
+function showMap() {
+  const map = byId("tiles");
+  byId("area").value = view.area;
+  if (map.dataset.area !== view.area) map.replaceChildren(...mapTiles(view.area));
+  map.dataset.area = view.area;
+  const buttons = tileButtons();
+  const tabStop = buttons.find((button) => button.value === view.part) ?? buttons[0];
+  for (const button of buttons) {
+    button.ariaPressed = button.value === view.part;
+    button.tabIndex = button === tabStop ? 0 : -1;
+  }
+  for (const frame of map.querySelectorAll(".frame")) frame.classList.toggle("chosen", frame.dataset.part === view.part);
+  showTileCaption(view.part);
 }
 
-const slider = byId("slider");
-slider.max = Math.round(SLIDER_STEPS * data.widestShare);
-slider.value = Math.round(SLIDER_STEPS * data.share);
-slider.oninput = () =>
-  change({ budget: Math.floor((slider.value * data.statements) / SLIDER_STEPS), share: slider.value / SLIDER_STEPS });
-byId("search").oninput = (event) => change({ query: event.target.value.trim() });
-byId("more").onclick = () => showRows(MORE_ROWS);
-byId("area").onchange = byId("everywhere").onclick = showMap;
+function showTileCaption(key) {
+  const hint = "Choose a package to list its methods. The percentages are shares of the bug fixes expected next year.";
+  const toList = key === view.part && element("a", { href: "#list", className: "to-list" }, "See its methods");
+  byId("tile-caption").replaceChildren(key ? element("span", {}, descriptionOf(parts.get(key)), " ", toList) : hint);
+}
+
+function partOptions() {
+  const option = (part, label = part.name) => element("option", { value: part.key }, label);
+  const byName = (a, b) => a.name.localeCompare(b.name, "en");
+  const packageOptions = (module) => module.packages.toSorted(byName).map((part) => option(part));
+  const group = (module) =>
+    element("optgroup", { label: module.name }, option(module, `All of ${module.name}`), ...packageOptions(module));
+  const options = modules.length === 1 ? packageOptions(modules[0]) : modules.toSorted(byName).map(group);
+  return [option({ key: "" }, "All packages"), ...options];
+}
+
+function showMoreRows(rows) {
+  const firstNew = list.methods[view.rows];
+  change({ rows });
+  byId(`toggle-${firstNew + 1}`).focus({ preventScroll: true }); // The button that had the focus may be gone.
+}
+
+function setPrinting(printing) {
+  isPrinting = printing;
+  showRows();
+}
+
+// The controls
+
+byId("slider").max = SLIDER_BUDGETS.length - 1;
+byId("slider").oninput = ({ target }) => change({ budget: SLIDER_BUDGETS[target.value] });
+byId("percent").oninput = ({ target }) => {
+  if (target.value && target.validity.valid) change({ budget: target.valueAsNumber });
+};
+byId("percent").onblur = showBudget;
+byId("search").oninput = ({ target }) => change({ search: target.value, rows: FIRST_ROWS });
+byId("part").append(...partOptions());
+byId("part").onchange = ({ target }) => change({ part: target.value, rows: FIRST_ROWS });
+byId("area").onchange = ({ target }) => change({ area: target.value });
+byId("more").onclick = () => showMoreRows(view.rows + MORE_ROWS);
+byId("all").onclick = () => showMoreRows(list.methods.length);
+byId("csv").onclick = () => download(`${data.name}-review.csv`, csvOf(list));
+byId("copy").onclick = ({ target }) => {
+  target.textContent = copyToClipboard(checklistOf(list)) ? "Copied" : "Not copied";
+  setTimeout(() => (target.textContent = "Copy"), 1500);
+};
 for (const heading of headings) {
   const { order } = heading.dataset;
-  heading.onclick = () => change({ order, descending: order === view.order ? !view.descending : ORDERS[order].descending });
+  heading.onclick = () => change({ order, reversed: order === view.order && !view.reversed });
 }
 
-if (data.backtest) {
-  drawCurves(data.backtest);
-  drawCalibration(data.backtest.calibration);
+byId("methods").onclick = ({ target }) => {
+  const figures = target.closest(".figures, .context");
+  const isSelectingText = !target.closest("button") && !getSelection().isCollapsed;
+  if (!figures || target.closest("a") || isSelectingText) return;
+  const rank = Number(figures.parentElement.dataset.rank);
+  change({ open: view.open.includes(rank) ? view.open.filter((other) => other !== rank) : [...view.open, rank] });
+};
+
+byId("tiles").onclick = ({ target }) => {
+  const key = target.closest("button")?.value;
+  if (!key) return;
+  change({ part: key === view.part ? "" : key, rows: FIRST_ROWS });
+  // Beside the list, the map stays in sight, and the list should be seen from its start.
+  const isBesideList = getComputedStyle(byId("map")).position === "sticky";
+  if (isBesideList && byId("list").getBoundingClientRect().top < 0) byId("list").scrollIntoView();
+};
+byId("tiles").onkeydown = (event) => {
+  const next = !event.altKey && !event.metaKey && tileAfterKey(event.key, tileButtons(), event.target);
+  if (!next) return;
+  event.preventDefault();
+  [event.target.tabIndex, next.tabIndex] = [-1, 0];
+  next.focus();
+};
+for (const type of ["focusin", "mouseover"]) {
+  byId("tiles").addEventListener(type, ({ target }) => showTileCaption(target.closest("button")?.value ?? view.part));
 }
-change(view);
-showMap().then(() => {
-  // Plotly zooms into the tile that was clicked, or out of it if it was open. The list follows the map.
-  byId("treemap").on("plotly_treemapclick", ({ nextLevel }) => {
-    const tile = tiles.find(({ id }) => id === nextLevel);
-    change({ tile: tile?.parent ? tile : null });
-    if (!tile || tiles.some(({ parent }) => parent === tile)) return true;
-    byId("list").scrollIntoView({ behavior: "smooth" });
-    return false; // A package has nothing to zoom into.
-  });
+byId("tiles").onmouseleave = () => showTileCaption(view.part);
+
+// A link to a section must leave the address alone, since that holds the view.
+document.addEventListener("click", (event) => {
+  const section = event.target.closest("a[href^='#']")?.hash.slice(1);
+  if (!section) return;
+  event.preventDefault();
+  byId(section).scrollIntoView();
+  byId(section).focus({ preventScroll: true });
 });
+
+addEventListener("popstate", () => {
+  clearTimeout(addressTimer);
+  [view, lastControl] = [viewInAddress(), null];
+  show();
+});
+addEventListener("beforeprint", () => setPrinting(true));
+addEventListener("afterprint", () => setPrinting(false));
+matchMedia("print").onchange = ({ matches }) => setPrinting(matches);
+
+show();

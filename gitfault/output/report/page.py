@@ -1,41 +1,43 @@
-"""Fills the report's template."""
+"""Fills the report's templates."""
 
 from base64 import b64encode
 from hashlib import sha256
 from importlib.resources import files
 
-from jinja2 import Environment, StrictUndefined
-from plotly.offline import get_plotlyjs
+from jinja2 import Environment, FunctionLoader, StrictUndefined
 
 from gitfault import __version__
 from gitfault.api.reporting import Report
 from gitfault.backtesting.results import HEADLINE_SHARE
 from gitfault.output import verdict
 from gitfault.output.history import SHORT_ID
+from gitfault.output.report import charts
 from gitfault.output.report.data import page_data
 from gitfault.output.text import counted, percent, printable
 
-_SCRIPTS = ("methods.js", "list.js", "charts.js", "page.js")
+_SCRIPTS = ("methods.js", "view.js", "rows.js", "export.js", "map.js", "page.js")
 
 
 def report_html(report: Report) -> str:
-    """Return the whole page. It loads nothing, and its policy lets no script run but its own two."""
-    templates = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+    """Return the whole page. It loads nothing, and its policy lets no script run but its own."""
+    templates = Environment(
+        loader=FunctionLoader(_read), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
     templates.filters |= {"counted": counted, "percent": percent, "printable": printable}
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
-    # A browser hashes a script after it has turned every line end into a newline.
-    scripts = [get_plotlyjs().replace("\r\n", "\n"), "\n".join(map(_read, _SCRIPTS))]
-    return templates.from_string(_read("page.html")).render(
+    script = "\n".join(map(_read, _SCRIPTS))
+    return templates.get_template("page.html").render(
         report=report,
         backtest=report.backtest,
         data=page_data(report),
         words=verdict,
+        charts=charts,
         headline_share=HEADLINE_SHARE,
         short_commit=report.commit[:SHORT_ID],
         version=__version__,
         style=_read("page.css"),
-        scripts=scripts,
-        script_hashes=[b64encode(sha256(script.encode()).digest()).decode() for script in scripts],
+        script=script,
+        script_hash=b64encode(sha256(script.encode()).digest()).decode(),
     )
 
 
