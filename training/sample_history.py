@@ -1,4 +1,4 @@
-"""A small, fixed history on which every feature has a value. The prior stores these values when it is trained.
+"""A small, fixed history on which the features have varied values. The prior stores these values when it is trained.
 
 If a formula changes later, the values no longer agree, and a test says that the prior must be trained again.
 """

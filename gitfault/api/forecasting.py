@@ -1,31 +1,37 @@
 """Ranks the methods at one source, and keeps what is costly: the model, the finished ranking and its reasons."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
+from gitfault.api.changes import read_sources
 from gitfault.api.project import Project, Source
 from gitfault.errors import InputError
 from gitfault.features.method import MethodFeatures
 from gitfault.features.snapshot import Snapshot
+from gitfault.git.commits import messages
 from gitfault.git.objects import sizes
 from gitfault.history.columns import Floats
 from gitfault.history.moment import Moment
 from gitfault.history.releases import snapshots
 from gitfault.history.tables import NONE
 from gitfault.labels.fixes import evidence_key
-from gitfault.languages import NAMES, SUFFIXES, suffix_of
+from gitfault.languages import NAMES, SUFFIXES, language_of, suffix_of
 from gitfault.languages.production import Role, role_of_path
 from gitfault.model.forecast import Forecast, Skipped
 from gitfault.model.learner import training_moment
 from gitfault.model.project_model import ProjectModel, train, training_positions
-from gitfault.model.reasons import Explainer, Factor, reasons
+from gitfault.model.reasons import Factor, reason_to_quote, with_subject
 from gitfault.model.scoring import score
 from gitfault.model.threshold import warning_score
 from gitfault.storage.cache import Entry, fingerprint
+
+if TYPE_CHECKING:
+    from gitfault.model.facts import Explainer
 
 _KEPT_FORECASTS = 6
 _KEPT_MODELS = 100  # A backtest wants one for each release.
@@ -47,14 +53,25 @@ class Forecaster:
         self._project.cache.write("forecasts", self.key, forecast.pack(), keep=_KEPT_FORECASTS)
         return forecast
 
-    def reasons(self, ranks: Sequence[int]) -> list[list[str]]:
-        """Ranks count from 0. The strongest reason comes first."""
+    def reasons(self, ranks: Sequence[int], edit_subject: Callable[[str], str] = str) -> list[list[str]]:
+        """Ranks count from 0. The strongest reason comes first. `edit_subject` sees each subject before it is cut."""
         entry = self._project.cache.read("reasons", self.key) if len(ranks) else None
-        known: dict[int, list[str]] = dict(entry.values) if entry else {}
+        known: dict[int, list[tuple[str, str]]] = dict(entry.values) if entry else {}
         if lacking := sorted(set(map(int, ranks)) - known.keys()):
-            known |= zip(lacking, map(reasons, self._explainer.factors(self.forecast.rows[lacking])), strict=True)
+            known |= zip(lacking, self._texts_and_subjects(lacking), strict=True)
             self._project.cache.write("reasons", self.key, Entry(list(known.items())), keep=_KEPT_FORECASTS)
-        return [known[int(rank)] for rank in ranks]
+        return [
+            [with_subject(text, subject and edit_subject(subject)) for text, subject in known[int(rank)]]
+            for rank in ranks
+        ]
+
+    def _texts_and_subjects(self, ranks: list[int]) -> Iterator[list[tuple[str, str]]]:
+        reasons = self._explainer.reasons(self.forecast.rows[ranks])
+        quoted = [reason_to_quote(of_method) for of_method in reasons]
+        texts = messages(self._project.repo, {reason.commit for reason in quoted if reason and reason.commit})
+        for of_method, chosen in zip(reasons, quoted, strict=True):
+            subject = texts[chosen.commit].subject if chosen and chosen.commit else ""
+            yield [(reason.text, subject if reason is chosen else "") for reason in of_method]
 
     def factors(self, rank: int) -> list[Factor]:
         return self._explainer.factors(self.forecast.rows[[rank]])[0]
@@ -151,8 +168,19 @@ class Forecaster:
         return MethodFeatures(Snapshot(past, past.moment))
 
     @cached_property
-    def _explainer(self) -> Explainer:
-        return Explainer(self.features, self.model.contributions)
+    def _explainer(self) -> "Explainer":
+        from gitfault.model.facts import Explainer
+
+        return Explainer(self.features, self.model.contributions, self._read_clauses)
+
+    def _read_clauses(self, methods: Sequence[int]) -> dict[int, bytes]:
+        history, versions = self.features.snapshot.past.history, self.features.snapshot.versions.take(methods)
+        paths = history.texts(versions.path)
+        sources = read_sources(self._project, self._source, paths)
+        outlines = {path: language_of(path).reader.read_outline(source, None) for path, source in sources.items()}
+        keys = zip(history.texts(versions.owner), history.texts(versions.signature), strict=True)
+        parsed = (outlines[path].methods.get(key) for path, key in zip(paths, keys, strict=True))
+        return {method: found.clauses for method, found in zip(methods, parsed, strict=True) if found}
 
     @cached_property
     def _rules(self) -> str:

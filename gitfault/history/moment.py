@@ -12,6 +12,8 @@ from gitfault.history.tables import DAY, NONE, UNCOMMITTED, Files, History
 
 NEVER = np.iinfo(np.int32).max
 _FAR_AHEAD = 365 * DAY
+# Not from the locale, which must not change a cached result
+_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 
 
 @dataclass(frozen=True)
@@ -129,6 +131,12 @@ class Moment:
 
 def day_of(time: int) -> date:
     return datetime.fromtimestamp(time, UTC).date()
+
+
+def month_of(time: int) -> str:
+    """Such as "May 2026". It stays true however long the repository then lies still, unlike "3 weeks ago"."""
+    day = day_of(time)
+    return f"{_MONTHS[day.month - 1]} {day.year}"
 
 
 def first_parent_chain(history: History, commit: int) -> list[int]:

@@ -115,7 +115,7 @@ class Past:
         path_order[paths[np.argsort(np.array(self.history.texts(paths), object))]] = np.arange(1, len(paths) + 1)
         live = moment.live_versions
         live = live[(path_order[versions.path[live]] > 0) & (versions.signature[live] > 0)]
-        return live[np.lexsort((versions.digest[live], versions.id[live], path_order[versions.path[live]]))]
+        return live[np.lexsort((versions.id[live], versions.digest[live], path_order[versions.path[live]]))]
 
     @cached_property
     def _declared_roles(self) -> dict[str, Role]:

@@ -1,5 +1,6 @@
 """What the model of methods learns from: a sample of one snapshot's methods, with the faults that followed."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -48,9 +49,8 @@ class Examples:
 
     def offsets(self, log_density: Floats) -> Floats:
         """Scale a guess so that it expects as many faults as came. A model then learns where they lie, not how many."""
-        guess = exposure(self.statements) * np.exp(log_density)
-        offsets: Floats = np.log(guess * (self.targets @ self.weights) / (guess @ self.weights), dtype=np.float64)
-        return offsets
+        log_guess = np.log(exposure(self.statements)) + log_density
+        return log_guess + math.log((self.targets @ self.weights) / (np.exp(log_guess) @ self.weights))
 
 
 def exposure(statements: Ints) -> Floats:

@@ -1,32 +1,47 @@
-"""For each topic of the model, one plain fact about a method, with its real values.
+"""For each topic of the model of methods, one plain fact about a method, with its real values.
 
-Facts are counted from the history and the code, not read from the features, whose values mean little to a reader.
+Facts are counted from the history and the code. They are not read from the features, whose values mean little to a
+reader.
 """
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Mapping, Sequence
 from datetime import UTC, datetime
 from functools import cached_property
+from math import prod
 from typing import NamedTuple
 
 import numpy as np
 
 from gitfault.features.feature import Topic
 from gitfault.features.method import MethodFeatures
-from gitfault.history.columns import Floats, Mask, Rows, UntypedArray, distinct
-from gitfault.history.tables import DAY, ChangeKind
+from gitfault.git.repository import encode
+from gitfault.history.columns import Floats, Ints, Mask, Matrix, Rows, distinct
+from gitfault.history.moment import month_of
+from gitfault.history.tables import DAY, NONE, ChangeKind
 from gitfault.labels.faults import FaultLabels
 from gitfault.labels.fixes import THRESHOLD
 from gitfault.languages.measures import name_of
+from gitfault.model.reasons import Fact, Factor, by_topic, choose_reasons, counted
 
-# The locale must not change a cached result.
-_MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"]
+ReadClauses = Callable[[Sequence[int]], Mapping[int, bytes]]  # of some of the snapshot's methods, by position
 
-
-class Fact(NamedTuple):
-    text: str
-    raises: bool  # whether a reader would expect it to raise the score
-    tells: float = 0  # how much of a reason to look it is by itself: 0 is none, and 1 is ordinary
-    shared: bool = False  # It holds for the method's neighbours too.
+_SAMPLED_STATEMENTS = 64
+# What a topic is about. It stands in for the topic's fact where the topic's other features outweigh that fact.
+_ABOUT = {
+    Topic.OWN_FIXES: "how often and how lately it may have had a bug fix, for its size",
+    Topic.OWN_CHANGES: "how often, how lately and how it was changed",
+    Topic.AGE: "when and how its lines were written",
+    Topic.FILE_FIXES: "all the bug fixes in its file, for the file's size",
+    Topic.FILE_CHANGES: "all the changes in its file, for the file's size",
+    Topic.PACKAGE: "changes and bug fixes in its package and module, for their size",
+    Topic.BRANCHING: "branches, conditions and catches, for its size",
+    Topic.CONTENT: "its size, calls, literals and arithmetic",
+    Topic.COMMENTS: "its comments, and the TODOs in its file",
+    Topic.UNIQUENESS: "how rare its calls are, and how varied its file is",
+    Topic.RESEMBLANCE: "bug fixes in methods with a similar name, parameters or calls",
+    Topic.NEIGHBOURS: "changes and bug fixes in its callers, callees and related files",
+}
 
 
 class _Period(NamedTuple):
@@ -34,174 +49,232 @@ class _Period(NamedTuple):
     name: str
 
 
-class Facts:
+class _Commits(NamedTuple):
+    """For each method, the commits of some kind in its history."""
+
+    number: Floats
+    last: Rows  # the newest, or NONE
+
+
+class Explainer:
+    """Methods are given by their positions in the snapshot."""
+
+    def __init__(
+        self, features: MethodFeatures, contributions: Callable[[Matrix], Floats], read_clauses: ReadClauses
+    ) -> None:
+        self._features, self._contributions, self._read_clauses = features, contributions, read_clauses
+        self._facts = _Facts(features)
+
+    def factors(self, methods: Rows) -> list[list[Factor]]:
+        """For each method, all topics from the one that raises its score most to the one that lowers it most."""
+        times = {topic: np.exp(sums - self._average[topic]).tolist() for topic, sums in self._by_topic(methods).items()}
+        fixed_callees = self._facts.fixed_callees(methods.tolist(), self._read_clauses)
+        factors = []
+        for number, method in enumerate(methods.tolist()):
+            facts = self._facts.of_method(method) | {Topic.NEIGHBOURS: fixed_callees.get(method)}
+            of_method = [_factor(topic, times[topic][number], facts.get(topic)) for topic in Topic]
+            factors.append(sorted(of_method, key=lambda factor: -factor.times))
+        return factors
+
+    def reasons(self, methods: Rows) -> list[list[Factor]]:
+        """The strongest comes first. Where nothing stands out, the last change still gives something to look at."""
+        return [
+            choose_reasons(self._with_last_bug(method, factors)) or [Factor.of("", 1, self._facts.last_change(method))]
+            for method, factors in zip(methods.tolist(), self.factors(methods), strict=True)
+        ]
+
+    def _with_last_bug(self, method: int, factors: list[Factor]) -> list[Factor]:
+        """A fix is also a change, so as a reason it gets the effect of both topics."""
+        times = prod(factor.times for factor in factors if factor.topic in (Topic.OWN_FIXES, Topic.OWN_CHANGES))
+        last_bug = Factor.of(Topic.OWN_FIXES.value, times, self._facts.own_fixes(method))
+        return [last_bug, *(factor for factor in factors if factor.topic != Topic.OWN_FIXES)]
+
+    def _by_topic(self, methods: Rows) -> dict[str, Floats]:
+        return by_topic(self._contributions(self._features.matrix(methods)), self._features.topics)
+
+    @cached_property
+    def _average(self) -> dict[str, float]:
+        """Contributions compare with the prior's projects. Less this average, they compare with this project."""
+        ends = np.cumsum(self._features.snapshot.statements)
+        sample = np.searchsorted(ends, np.linspace(1, ends[-1], _SAMPLED_STATEMENTS))
+        return {topic: float(sums.mean()) for topic, sums in self._by_topic(sample).items()}
+
+
+def _factor(topic: Topic, times: float, fact: Fact | None) -> Factor:
+    """A fact that points against the model would only confuse, and is never given."""
+    agrees = fact and fact.raises == (times > 1)
+    return Factor.of(topic.value, times, fact if fact and agrees else Fact(_ABOUT[topic], times > 1))
+
+
+class _Facts:
     def __init__(self, features: MethodFeatures) -> None:
-        self._features, self._snapshot, self._activity = features, features.snapshot, features.activity
-        # Changes as `log` lists them and fixes as `explain` does, so that a reader who looks finds the same number.
-        in_code = self._snapshot.changes.change & (ChangeKind.BODY | ChangeKind.DECLARATION) > 0
-        self._is_edit: Mask = in_code & ~self._snapshot.is_introduction
-        mending = np.isin(self._snapshot.change_rows, FaultLabels(self._snapshot.past).versions, kind="table")
-        self._is_fix: Mask = mending & (self._activity.fix_likelihood >= THRESHOLD)
+        snapshot, activity = features.snapshot, features.activity
+        self._features, self._snapshot, self._activity = features, snapshot, activity
+        self._history = snapshot.past.history
         self._year, self._two_years = self._whole_months(365), self._whole_months(730)
-        # Each topic's fact, and what to say in its place where the topic's other measures outweigh it
-        self._on_topic: dict[Topic, tuple[Callable[[int], Fact | None], str]] = {
-            Topic.OWN_FIXES: (self._own_fixes, "how often and how lately it may have been fixed, for its size"),
-            Topic.OWN_CHANGES: (self._own_changes, "how often, how lately and how it was changed"),
-            Topic.AGE: (self._age, "when and how its lines were written"),
-            Topic.FILE_FIXES: (self._file_fixes, "all the fixes in its file, for the file's size"),
-            Topic.FILE_CHANGES: (self._file_changes, "all the changes in its file, for the file's size"),
-            Topic.PACKAGE: (self._package, "changes and fixes in its package and module, for their size"),
-            Topic.BRANCHING: (self._branching, "branches, conditions and catches, for its size"),
-            Topic.CONTENT: (self._content, "its size, calls, literals and arithmetic"),
-            Topic.COMMENTS: (self._comments, "its comments, and the TODOs in its file"),
-            Topic.UNIQUENESS: (self._uniqueness, "how rare its calls are, and how varied its file is"),
-            Topic.RESEMBLANCE: (self._resemblance, "how methods with a like name, parameters or calls have fared"),
-            Topic.NEIGHBOURS: (self._neighbours, "changes and fixes in its callers, callees and related files"),
+        # Changes as `log` lists them and fixes as `explain` does, so that a reader who looks finds the same number.
+        is_edit = (snapshot.changes.change & (ChangeKind.BODY | ChangeKind.DECLARATION) > 0) & ~snapshot.is_introduction
+        changes_old_code = np.isin(snapshot.change_rows, FaultLabels(snapshot.past).versions, kind="table")
+        is_fix = changes_old_code & (activity.fix_likelihood >= THRESHOLD)
+        self._fixes, self._edits = self._commits(is_fix), self._commits(is_edit)
+        self._introductions = self._commits(snapshot.is_introduction)
+        self._recent_edits = snapshot.by_method(is_edit & self._within(self._year))
+
+        files, packages = np.arange(len(snapshot.first_of_file)), snapshot.package_of_file
+        is_recent_change = (is_edit | snapshot.is_introduction) & self._within(self._year)
+        self._fixes_of_file = self._count_commits(files, is_fix & self._within(self._two_years))
+        self._changes_of_file = self._count_commits(files, is_recent_change)
+        self._fixes_of_package = self._count_commits(packages, is_fix & self._within(self._year))
+        self._changes_of_package = self._count_commits(packages, is_recent_change)
+
+    def of_method(self, method: int) -> dict[Topic, Fact | None]:
+        file = self._snapshot.file_of_method[method]
+        return {
+            Topic.OWN_FIXES: self.own_fixes(method),
+            Topic.OWN_CHANGES: self._own_changes(method),
+            Topic.AGE: self._age(method),
+            Topic.FILE_FIXES: self._file_fixes(file),
+            Topic.FILE_CHANGES: self._file_changes(file),
+            Topic.PACKAGE: self._package(self._snapshot.package_of_file[file]),
+            Topic.BRANCHING: self._branching(method),
+            Topic.CONTENT: self._content(method),
+            Topic.COMMENTS: self._comments(method),
+            Topic.UNIQUENESS: self._uniqueness(method),
         }
 
-    def about(self, row: int, topic: Topic, *, raises: bool) -> Fact:
-        """A fact that points against the model would only puzzle, and is never given."""
-        tell, subject = self._on_topic[topic]
-        fact = tell(row)
-        return fact if fact and fact.raises == raises else Fact(subject, raises)
+    def last_change(self, method: int) -> Fact:
+        for commits, verb in ((self._edits, "last changed"), (self._introductions, "added")):
+            if (commit := commits.last[method]) != NONE:
+                return self._about_commit(f"{verb} in", commit, usefulness=1)
+        return Fact("nothing stands out", raises=False)
 
-    def _own_fixes(self, row: int) -> Fact:
-        count, days = (column[row] for column in self._fixes)
-        if not count:
-            return Fact("never fixed", False)
-        month = self._month(days)
-        return Fact(f"fixed in {month}" if count == 1 else f"{count:.0f} fixes, the last in {month}", True, 4)
+    def fixed_callees(self, methods: Sequence[int], read_clauses: ReadClauses) -> dict[int, Fact]:
+        """Calls have no types. So a callee is named only if it has no namesake, and the code shows it to be meant."""
+        snapshot, calls = self._snapshot, self._features.calls
+        package, last_fix = snapshot.package_of_file[snapshot.file_of_method], self._fixes.last
+        lately_fixed = (last_fix != NONE) & (snapshot.days[last_fix] <= self._two_years.days)
+        callee_of_key = np.full(calls.size, NONE)
+        eligible = np.flatnonzero(lately_fixed & (calls.namesakes[calls.own] == 1))
+        callee_of_key[calls.own[eligible]] = eligible
+        callers, callees = calls.caller, callee_of_key[calls.called]
+        possible = np.isin(callers, methods) & (callees != NONE) & (callees != callers)
+        possible &= package[callees] == package[callers]
+        callers, callees = callers[possible], callees[possible]
+        oldest_fix_first = np.argsort(-snapshot.days[last_fix[callees]], kind="stable")
 
-    def _own_changes(self, row: int) -> Fact:
-        recent, count, days = (column[row] for column in self._changes)
-        tells = 2 * (count > self._fixes[0][row])  # Its fixes have a fact of their own.
+        clauses = read_clauses(distinct(callers).tolist())
+        facts = {}
+        for caller, callee in zip(callers[oldest_fix_first].tolist(), callees[oldest_fix_first].tolist(), strict=True):
+            name, owners = self._name(callee), snapshot.versions.owner
+            class_name = self._history.strings[owners[callee]].rpartition(".")[2]
+            if _surely_calls(clauses.get(caller, b""), name, class_name, same_class=owners[caller] == owners[callee]):
+                facts[caller] = Fact(f"calls {name}(), which had a bug in {self._month(last_fix[callee])}", True, 2)
+        return facts
+
+    def own_fixes(self, method: int) -> Fact:
+        count, last = self._fixes.number[method], self._fixes.last[method]
         if not count:
-            return Fact("unchanged since it was written", False)
-        if count == 1:
-            is_recent = days <= self._two_years.days
-            return Fact(f"changed in {self._month(days)}", is_recent, tells * is_recent)
+            return Fact("no bug fix so far", raises=False)
+        return self._about_commit("had a bug in" if count == 1 else f"had {count:.0f} bugs, the last in", last, 4)
+
+    def _own_changes(self, method: int) -> Fact:
+        count, last, recent = self._edits.number[method], self._edits.last[method], self._recent_edits[method]
+        if not count:
+            return Fact("unchanged since it was written", raises=False)
+        usefulness = 2 * (count > self._fixes.number[method])  # Its fixes have a fact of their own.
         if recent > 1:
-            return Fact(f"{recent:.0f} changes {self._year.name}", True, tells)
-        return Fact(f"{count:.0f} changes, the last in {self._month(days)}", True, tells)
+            return Fact(f"changed {recent:.0f} times {self._year.name}", True, usefulness)
+        if count > 1:
+            return self._about_commit(f"changed {count:.0f} times, last in", last, usefulness)
+        return self._about_commit("changed in", last, usefulness)._replace(raises=self._is_recent(last))
 
-    def _age(self, row: int) -> Fact:
-        age, line_age = (column[row] for column in self._ages)
-        if age <= self._two_years.days:
-            return Fact(f"new in {self._month(age)}{', partly from older code' * int(line_age > age + 31)}", True, 1.5)
-        is_recent = line_age <= self._two_years.days
-        return Fact(f"its lines date from {self._month(line_age)} on average", is_recent, is_recent)
+    def _age(self, method: int) -> Fact | None:
+        if (commit := self._introductions.last[method]) == NONE:
+            return None
+        if self._is_recent(commit):
+            return self._about_commit("new in", commit, 1.5)
+        return Fact(f"added in {self._month(commit)}", raises=False)
 
-    def _file_fixes(self, row: int) -> Fact:
-        count = self._file_commits[0][self._snapshot.file_of_method[row]]
-        text = f"{_counted(count, 'fix', 'fixes')} in its file {self._two_years.name}"
+    def _file_fixes(self, file: int) -> Fact:
+        count = self._fixes_of_file[file]
+        text = f"{counted(count, 'bug fix', 'bug fixes')} in its file {self._two_years.name}"
         return Fact(text, count > 0, min(count, 4) / 2, shared=True)
 
-    def _file_changes(self, row: int) -> Fact:
-        count = self._file_commits[1][self._snapshot.file_of_method[row]]
-        return Fact(f"{_counted(count, 'change')} in its file {self._year.name}", count > 2, count > 2, shared=True)
+    def _file_changes(self, file: int) -> Fact:
+        count = self._changes_of_file[file]
+        return Fact(f"{counted(count, 'change')} in its file {self._year.name}", count > 2, count > 2, shared=True)
 
-    def _package(self, row: int) -> Fact:
-        package = self._snapshot.package_of_file[self._snapshot.file_of_method[row]]
-        fixes, changes = (column[package] for column in self._package_commits)
-        told = _counted(fixes, "fix", "fixes") if fixes > 2 else _counted(changes, "change")
-        return Fact(f"{told} in its package {self._year.name}", changes > 2, 0.3 * (changes > 2), shared=True)
+    def _package(self, package: int) -> Fact:
+        fixes, changes = self._fixes_of_package[package], self._changes_of_package[package]
+        amount = counted(fixes, "bug fix", "bug fixes") if fixes > 2 else counted(changes, "change")
+        return Fact(f"{amount} in its package {self._year.name}", changes > 2, 0.3 * (changes > 2), shared=True)
 
-    def _branching(self, row: int) -> Fact:
-        branches, nesting = self._snapshot.own.complexity[row] - 1, self._snapshot.own.nesting[row]
+    def _branching(self, method: int) -> Fact:
+        branches, nesting = self._snapshot.own.complexity[method] - 1, self._snapshot.own.nesting[method]
         depth = f", nested {nesting} deep" if nesting > 1 else ""
-        return Fact(_counted(branches, "branch", "branches") + depth, branches > 1, 1.5 * (branches > 1))
+        return Fact(counted(branches, "branch", "branches") + depth, branches > 1, 1.5 * (branches > 3))
 
-    def _content(self, row: int) -> Fact:
-        calls, statements = self._snapshot.own.call_sites[row], self._snapshot.statements[row]
-        deprecated = "deprecated, with " if self._snapshot.own.deprecations[row] else ""
-        text = f"{deprecated}{_counted(calls, 'call')} in {_counted(statements, 'statement')}"
-        return Fact(text, calls > statements and not deprecated, calls > max(1.5 * statements, 4))
+    def _content(self, method: int) -> Fact:
+        own = self._snapshot.own
+        calls, statements, is_deprecated = own.call_sites[method], own.statements[method], own.deprecations[method] > 0
+        text = f"{counted(calls, 'call')} in {counted(statements, 'statement')}"
+        return Fact(f"deprecated, with {text}" if is_deprecated else text, calls > statements and not is_deprecated)
 
-    def _comments(self, row: int) -> Fact:
-        lines, todo_comments = self._snapshot.own.comment_lines[row], self._snapshot.own.todo_comments[row]
-        if todo_comments:
-            return Fact(f"{_counted(todo_comments, 'comment')} with a TODO or a workaround", True, 2)
-        return Fact(f"{_counted(lines, 'line')} of comments" if lines else "no comments", lines > 0)
+    def _comments(self, method: int) -> Fact:
+        lines, todos = self._snapshot.own.comment_lines[method], self._snapshot.own.todo_comments[method]
+        if todos:
+            return Fact(f"{counted(todos, 'comment')} with a TODO or a workaround", True, 2)
+        return Fact(f"{counted(lines, 'line')} of comments" if lines else "no comments", lines > 0)
 
-    def _uniqueness(self, row: int) -> Fact:
-        others = self._features.columns["same_shape"][row] - 1
-        return Fact(f"{_counted(others, 'other method')} of the same shape and calls", others == 0)
+    def _uniqueness(self, method: int) -> Fact:
+        others = self._features.columns["same_shape"][method] - 1
+        return Fact(f"{counted(others, 'other method')} of the same shape and calls", others == 0)
 
-    def _resemblance(self, row: int) -> Fact | None:
-        lift = np.exp(self._features.columns["fixes_of_same_calls"][row])
-        if 0.85 < lift < 1.15 or not self._is_fix.any():
-            return None
-        text = f"code with the same calls is fixed {lift:.1f} times as often as the rest"
-        return Fact(text, lift > 1, 0.5 * (lift >= 1.3))
+    def _about_commit(self, text_before_month: str, commit: int, usefulness: float) -> Fact:
+        return Fact(f"{text_before_month} {self._month(commit)}", True, usefulness, commit=self._history.ids[commit])
 
-    def _neighbours(self, row: int) -> Fact | None:
-        """Calls have no types, so a callee is named only if it is in the same package and has no namesake."""
-        snapshot, calls = self._snapshot, self._features.calls
-        package, days = snapshot.package_of_file[snapshot.file_of_method], self._fixes[1]
-        called = calls.called[slice(*np.searchsorted(calls.caller, [row, row + 1]))]
-        callees = self._lately_fixed[np.isin(calls.own[self._lately_fixed], called)]
-        callees = callees[(package[callees] == package[row]) & (callees != row)]
-        if not len(callees):
-            return None
-        last = callees[np.argmin(days[callees])]
-        return Fact(f"calls {name_of(snapshot.signatures[last])}(), fixed in {self._month(days[last])}", True, 2)
+    def _commits(self, chosen: Mask) -> _Commits:
+        snapshot, moment = self._snapshot, self._snapshot.moment
+        commits, methods = self._activity.commits[chosen], snapshot.method_of_change[chosen]
+        # The digest only breaks ties, so that the result does not depend on the order in which commits were mined.
+        oldest_first = np.lexsort((snapshot.changes.digest[chosen], moment.entered[commits], moment.times[commits]))
+        newest = np.full(len(snapshot) + 1, NONE)
+        np.maximum.at(newest, methods[oldest_first], np.arange(len(commits)))
+        last = np.append(commits[oldest_first], NONE)[newest]
+        return _Commits(snapshot.by_method(chosen), last[snapshot.position_of_identity])
 
-    @cached_property
-    def _fixes(self) -> tuple[Floats, Floats]:
-        return self._snapshot.by_method(self._is_fix), self._activity.days_since(self._is_fix, never=np.inf)
+    def _count_commits(self, group_of_file: Rows, chosen: Mask) -> Ints:
+        """For each group of files, the commits that made any of the chosen changes in it."""
+        chosen = chosen & (self._snapshot.file_of_change < len(group_of_file))
+        groups = group_of_file[self._snapshot.file_of_change[chosen]]
+        pairs = distinct(groups << 32 | self._activity.commits[chosen])
+        return np.bincount(pairs >> 32, minlength=len(group_of_file))
 
-    @cached_property
-    def _changes(self) -> tuple[Floats, Floats, Floats]:
-        edits, count = self._is_edit, self._snapshot.by_method
-        return count(edits & self._within(self._year)), count(edits), self._activity.days_since(edits, never=np.inf)
+    def _name(self, method: int) -> str:
+        return name_of(self._history.strings[self._snapshot.versions.signature[method]])
 
-    @cached_property
-    def _ages(self) -> tuple[Floats, Floats]:
-        """The days since each method, and since its average line, was written."""
-        snapshot = self._snapshot
-        at_last_change = snapshot.past.history.measures.mean_age_days[snapshot.rows]
-        born = snapshot.most_by_method(self._activity.days, default=np.inf)
-        return born, at_last_change + snapshot.days[snapshot.versions.commit]
-
-    @cached_property
-    def _file_commits(self) -> tuple[UntypedArray, UntypedArray]:
-        return self._fixes_and_changes(np.arange(len(self._snapshot.first_of_file)), self._two_years)
-
-    @cached_property
-    def _package_commits(self) -> tuple[UntypedArray, UntypedArray]:
-        return self._fixes_and_changes(self._snapshot.package_of_file, self._year)
-
-    @cached_property
-    def _lately_fixed(self) -> Rows:
-        calls = self._features.calls
-        return np.flatnonzero((self._fixes[1] <= self._two_years.days) & (calls.namesakes[calls.own] == 1))
-
-    def _fixes_and_changes(self, group_of_file: Rows, of_fixes: _Period) -> tuple[UntypedArray, UntypedArray]:
-        def commits(counted: Mask) -> UntypedArray:
-            counted = counted & (self._snapshot.file_of_change < len(group_of_file))
-            groups = group_of_file[self._snapshot.file_of_change[counted]]
-            pairs = distinct(groups << 32 | self._activity.commits[counted])
-            return np.bincount(pairs >> 32, minlength=len(group_of_file))
-
-        changes = (self._is_edit | self._snapshot.is_introduction) & self._within(self._year)
-        return commits(self._is_fix & self._within(of_fixes)), commits(changes)
+    def _is_recent(self, commit: int) -> bool:
+        return bool(self._snapshot.days[commit] <= self._two_years.days)
 
     def _within(self, period: _Period) -> Mask:
         return self._activity.days <= period.days
 
+    def _month(self, commit: int) -> str:
+        return month_of(self._snapshot.moment.times.item(commit))
+
     def _whole_months(self, days: int) -> _Period:
         """A count "since May" must hold all of May."""
-        start = self._date(days).replace(day=1, hour=0, minute=0, second=0, microsecond=0)
-        return _Period((self._snapshot.moment.time - start.timestamp()) / DAY, f"since {self._month(days)}")
-
-    def _month(self, days_ago: float) -> str:
-        """A date stays true however long the repository then lies still, as "3 weeks ago" would not."""
-        date = self._date(days_ago)
-        return f"{_MONTHS[date.month - 1]} {date.year}"
-
-    def _date(self, days_ago: float) -> datetime:
-        return datetime.fromtimestamp(max(self._snapshot.moment.time - days_ago * DAY, 0), UTC)
+        now = self._snapshot.moment.time
+        then = datetime.fromtimestamp(max(now - days * DAY, 0), UTC)
+        start = int(then.replace(day=1, hour=0, minute=0, second=0).timestamp())
+        return _Period((now - start) / DAY, f"since {month_of(start)}")
 
 
-def _counted(count: float, one: str, many: str = "") -> str:
-    return f"1 {one}" if count == 1 else f"{int(count) or 'no'} {many or one + 's'}"
+def _surely_calls(clauses: bytes, name: str, class_name: str, *, same_class: bool) -> bool:
+    """Whether every call of this name in a method's body goes to the given class."""
+    body = clauses.partition(b"\n")[2]
+    calls = re.findall(rb"(?<![\w$])([\w$]*\s*\.\s*)?%b\s*\(" % re.escape(encode(name)), body)
+    is_constructor = name == class_name
+    allowed = {encode(f"{class_name}."), *([b"", b"this."] if same_class or is_constructor else [])}
+    receivers = {receiver.replace(b" ", b"") for receiver in calls}
+    return bool(receivers) and receivers <= allowed
