@@ -181,12 +181,10 @@ class Project:
 
 def _team_settings(repo: Repository, revision: str | None) -> bytes | None:
     if not revision and not repo.bare:
-        content = worktree.read_working_file(repo, SETTINGS_FILE)
+        content = worktree.read_despite_sparse_checkout(repo, SETTINGS_FILE)
         if isinstance(content, Absent):
             raise InputError(f"{SETTINGS_FILE} is {content.value}", hint="It should hold a few settings only.")
-        # A sparse checkout leaves the file out, yet it still holds the team's settings.
-        if content is not None or not repo.run("ls-files", "-t", "--", SETTINGS_FILE).startswith(b"S"):
-            return content
+        return content
     commit = repo.commit(revision) if revision else repo.find_commit("HEAD")
     return read_files(repo, commit, SETTINGS_FILE).get(SETTINGS_FILE) if commit else None
 

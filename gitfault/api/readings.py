@@ -1,6 +1,6 @@
 """Applies the stored readings of `audit` to a list. Without any, it costs one look at a folder."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -117,12 +117,12 @@ class AuditedForecaster:
     def forecast(self) -> Forecast:
         return self._reordered[0] if self.readings.opinions else self._by_history.forecast
 
-    def reasons(self, ranks: Sequence[int]) -> list[list[str]]:
+    def reasons(self, ranks: Sequence[int], edit_subject: Callable[[str], str] = str) -> list[list[str]]:
         if not self.readings.opinions:
-            return self._by_history.reasons(ranks)
+            return self._by_history.reasons(ranks, edit_subject)
         forecast, old_ranks = self._reordered
         first = self.readings.reasons([*forecast.inventory.methods(ranks)])
-        others = self._by_history.reasons(old_ranks[list(ranks)].tolist())
+        others = self._by_history.reasons(old_ranks[list(ranks)].tolist(), edit_subject)
         return [own + rest for own, rest in zip(first, others, strict=True)]
 
     def factors(self, rank: int) -> list[Factor]:
