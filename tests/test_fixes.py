@@ -1,3 +1,4 @@
+# ruff: noqa: RUF001
 """Which commits count as fixes, with no set-up and with the user's settings."""
 
 import itertools
@@ -5,6 +6,7 @@ import shutil
 
 import numpy as np
 import pytest
+from builder import java
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -13,6 +15,7 @@ from gitfault.history.moment import Moment
 from gitfault.history.tables import NONE
 from gitfault.labels.fixes import evidence, own_likelihoods, relations
 from gitfault.labels.fixes.classifier import Vocabulary, shipped_classifier
+from gitfault.labels.fixes.glossary import Meaning, look_up
 from gitfault.labels.fixes.messages import parse_message, words_of
 
 FIX = "Fix NPE when the cart is empty"
@@ -73,6 +76,71 @@ def test_messages_in_the_common_styles_are_told_apart(shop):
     commits = {shop.change(message): message for message in fixes + others}
 
     assert sorted(commits[commit] for commit in shop.fixes()) == sorted(fixes)
+
+
+@pytest.mark.parametrize(
+    ("fixes", "others"),
+    [
+        (
+            ["修复购物车空指针异常", "解决订单金额计算错误的问题", "修改登录bug", "修复总价，补充单元测试"],
+            ["新增购物车功能", "修正注释中的错别字", "增加错误提示", "✨ feat（cart）：解决方案页面", "重构订单服务"],
+        ),
+        (
+            ["カートの不具合を修正", "合計金額の計算を修正", "保存時にエラーになる問題に対応"],
+            ["クーポン機能を追加", "誤字を修正", "設定できるように修正", "デバッグログを削除"],
+        ),
+        (
+            ["장바구니 버그 수정", "결제 오류 해결", "합계가 표시되지 않는 문제 수정"],
+            ["쿠폰 기능 추가", "오타 수정", "에러 메시지 추가", "사용하지 않는 코드 제거"],
+        ),
+        (
+            ["Исправлена ошибка в корзине", "Починил расчёт скидки +тесты", "Устранена утечка памяти"],
+            ["Добавлена скидка", "Исправлены опечатки", "Добавлена обработка ошибок", "Новый префикс заказа"],
+        ),
+        (
+            ["Fehler bei der Summenberechnung behoben", "Rundung korrigiert", "Absturz bei leerem Warenkorb"],
+            ["Rabatte hinzugefügt", "Tippfehler korrigiert", "Fehlermeldung ergänzt", "Javadoc korrigiert"],
+        ),
+        (
+            ["Correction du calcul du total", "Corrige un plantage au démarrage", "Résolution du problème de TVA"],
+            ["Ajout des remises", "Correction de fautes d'orthographe", "Ajout d'un message d'erreur"],
+        ),
+        (
+            ["Corregido el cálculo del total", "Arregla el fallo del carrito", "Error al guardar el pedido"],
+            ["Añade descuentos", "Corrección de la documentación", "Se agrega manejo de errores"],
+        ),
+        (
+            ["Corrige erro no total do carrinho", "Correção do cálculo do frete", "Conserta o desconto"],
+            ["Adiciona cupons", "Correção dos testes", "Melhora o tratamento de erros"],
+        ),
+    ],
+    ids=["Chinese", "Japanese", "Korean", "Russian", "German", "French", "Spanish", "Portuguese"],
+)
+def test_plain_messages_in_other_languages_are_told_apart(fixes, others):
+    scores = shipped_classifier().score_messages([parse_message(message) for message in fixes + others])
+
+    assert [message for message, score in zip(fixes + others, scores, strict=True) if score > 0] == fixes
+
+
+def test_a_fix_in_another_language_is_explained_in_its_own_words(shop):
+    fix = shop.change("Correção do total")
+
+    assert shop.fixes()[fix]["why"].startswith('its message says "Correção"')
+
+
+def test_english_words_do_not_pass_for_foreign_ones():
+    for subject in ("Reparent nodes", "Throw IncorrectObjectTypeException", "Problematic suppression during a scan"):
+        assert look_up(subject).meaning is Meaning.UNKNOWN
+
+
+def test_a_fix_to_code_that_is_not_shipped_is_not_listed(shop):
+    sample = "examples/src/main/java/shop/Demo.java"
+    shop.repo.commit("Add a demo", {sample: java("Demo", method(0))})
+    fix = shop.repo.commit(FIX, {sample: java("Demo", method(1))})
+    assert not shop.fixes()
+
+    shop.repo.git("config", "fault.fix", fix)
+    assert list(shop.fixes()) == [fix]
 
 
 def test_a_hotfix_is_a_fix_by_its_subject_or_its_branch(shop):

@@ -322,6 +322,9 @@ def test_a_pull_request_is_no_bug_and_the_subject_outranks_the_body(tmp_path):
     tracker = Tracker([Export.load("bugs.csv", BUGZILLA.encode(), Cache(tmp_path))])
 
     assert not tracker.named("Add coupons (#1)")
+    assert not tracker.named("Round\n\nWorks around https://bugs.example.com/show_bug.cgi?id=1, upstream bug 2")
+    assert tracker.named("Partial fix for https://bugs.example.org/show_bug.cgi?id=1")
+    assert tracker.named("Round\n\nhttps://bugs.example.org/show_bug.cgi?id=1")
     assert [issue.id for issue in tracker.named("Bug 2 - Coupons\n\nUnlike bug 1.")] == ["2"]
 
 

@@ -63,7 +63,7 @@ def status(path: Location = ".", *, at: str | None = None, **options: Unpack[Opt
     return Status(
         commit=moment.commit_id,
         commits=int(moment.known.sum()),
-        fixes=len(past.fixes.fixes(moment)),
+        fixes=len(past.product_fixes()),
         releases=tuple(
             ReleaseSummary(release.name, release.commit, day_of(release.time)) for release in project.releases(moment)
         ),

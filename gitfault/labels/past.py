@@ -3,8 +3,11 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
 from gitfault.history.past import Past
-from gitfault.labels.fixes import FixLabels
+from gitfault.labels.fixes import FixLabels, Verdict
+from gitfault.languages.production import Role
 
 
 @dataclass(frozen=True)
@@ -12,3 +15,11 @@ class LabelledPast(Past):
     @cached_property
     def fixes(self) -> FixLabels:
         return FixLabels(self.repo, self.moment, self.settings, self.cache)
+
+    def product_fixes(self) -> list[Verdict]:
+        """The fixes, without those that changed only code which the build does not ship, such as examples."""
+        versions, roles = self.history.versions, self.roles(self.moment)
+        unshipped = self.moment.live_files.where([role in (Role.TEST, Role.SAMPLE, Role.BUILD) for role in roles])
+        is_unshipped = np.isin(versions.file, unshipped.file)
+        left_out = set(versions.commit[is_unshipped].tolist()) - set(versions.commit[~is_unshipped].tolist())
+        return [fix for fix in self.fixes.fixes(self.moment) if fix.by_settings or fix.commit not in left_out]

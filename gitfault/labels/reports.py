@@ -67,7 +67,7 @@ class LogEntry:
 def list_fixes(past: LabelledPast, only: Collection[str] | None = None) -> list[FixReport]:
     """Every commit that counts as a bug fix, or those among the ids in `only`, newest first."""
     moment, ids = past.moment, past.history.ids
-    fixes = [fix for fix in past.fixes.fixes(moment) if only is None or ids[fix.commit] in only]
+    fixes = [fix for fix in past.product_fixes() if only is None or ids[fix.commit] in only]
     fixes.sort(key=lambda fix: (moment.entered[fix.commit], moment.times[fix.commit], ids[fix.commit]), reverse=True)
     return _report(past, fixes)
 

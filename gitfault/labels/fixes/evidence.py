@@ -80,7 +80,7 @@ class EvidenceReader:
         if not self.tracker.exports or not self.head:
             return None
         latest = max(export.latest_date for export in self.tracker.exports)
-        return self.head if latest > messages(self._repo, [self.head])[self.head].committed else None
+        return self.head if latest > messages(self._repo, [self.head])[self.head].authored else None
 
     def read_all(self, moment: Moment) -> tuple[CommitFacts, References]:
         """Return a row for each commit of the history. All that the moment knows are read."""

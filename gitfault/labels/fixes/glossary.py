@@ -37,10 +37,10 @@ class _Words(NamedTuple):
 
 
 _LANGUAGES = {
-    "English": _Words(fix=r"hot[-_]?fix", harmless=r"hotfix_(?:release|version|branch) prepare_\S*_?hotfix"),
+    "English": _Words(fix=r"hot[-_]?fix", harmless=r"hotfix_(?:release|version|branch)"),
     "Chinese": _Words(
         fix=r"""修复 修復 修正 纠正 糾正 解决 解決 缺陷 漏洞 空指针 空指標 死锁 死鎖 死循环 泄漏 泄露 洩漏 崩溃 崩潰
-            闪退 越界 溢出 乱码 (?<=[一-鿿])_?bug (?<![a-z])bug_?(?=[一-鿿])""",
+            闪退 越界 溢出 乱码 (?<=[一-鿿])_?bug(?!z) (?<![a-z])bug_?(?=[一-鿿])""",
         symptom=r"""错误 錯誤 报错 報錯 出错 异常 異常 问题 問題 失败 失敗 失效 无效 无法 無法 不生效 不正确 不对
             有误 丢失 不一致 卡死""",
         harmless=r"(?:错误|錯誤|异常|異常|失败|报错)(?:码|碼|信息|消息|提示|日志|处理|處理|类|页|重试) 解决方案",
@@ -50,10 +50,11 @@ _LANGUAGES = {
     ),
     "Japanese": _Words(
         fix=r"""不具合 バグ(?!ラ) 障害 不備 直し[たて]? 直す なおし 解消 是正 クラッシュ デッドロック リーク
-            無限ループ 文字化け デグレ ぬるぽ 落ちる (?:誤り|漏れ|ミス|問題)(?:を|の|に)?(?:修正|対応|対処)""",
+            無限ループ 文字化け デグレ ぬるぽ 落ちる 範囲外アクセス 異常終了 フリーズ
+            (?:誤り|漏れ|ミス|問題)(?:を|の|に)?(?:修正|対応|対処)""",
         symptom=r"""エラー 例外が 誤り 誤っ 間違 不正 おかしい 失敗 漏れ されない できない 出来ない 動かない 効かない
             てしまう ていなかった""",
-        harmless=r"""(?:よう|形|方式)に?修正 [にへ]修正 微修正 見直[しす] デバッグ
+        harmless=r"""(?:よう|形|方式)に?修正 [にへ]修正 微修正 名前解決 見直[しす] デバッグ
             エラー(?:メッセージ|処理|コード|ログ|画面) (?:名前|名称|名)[をの]?修正""",
         other_work=r"追加 実装 変更 削除 改善 リファクタ 整理 対応 移動 更新 導入 サポート",
         not_the_product=r"""誤字 脱字 誤記 タイポ スペル コメント ドキュメント テスト インデント フォーマット 指摘 文言
@@ -68,7 +69,7 @@ _LANGUAGES = {
         not_the_product=r"오타 주석 문서 테스트 경고 컨벤션 포맷팅 들여쓰기 충돌 컴파일 빌드 리뷰 피드백",
     ),
     "Russian": _Words(
-        fix=r"""исправ испр\b поправ почин устран ~фикс(?!ир|ац) баг(?!аж) падени пада[ел] вылет утечк зависани
+        fix=r"""исправ испр\b поправ почин чинит устран ~фикс(?!ир|ац) баг(?!аж) падени пада[ел] вылет утечк зависани
             дедлок зациклив""",
         symptom=r"ошибк ошибоч некорректн неверн неправильн сбо[йяе] слома не_работа не_отобража ложн",
         harmless=r"""(?:обработ|сообщени|текст|код|вывод|логировани)\w*_(?:об_)?ошиб\w+ ~префикс ~суффикс ~постфикс
@@ -82,7 +83,7 @@ _LANGUAGES = {
         fix=r"""behoben beheb ~fehlerbeheb korrigier ~korrektur gefixt gefixed repariert berichtig ~absturz abgesturzt
             sturzt speicherleck endlosschleife""",
         symptom=r"""~fehler falsch funktioniert\w*_nicht nicht_(?:mehr_)?(?:korrekt|richtig) versehentlich
-            irrtumlich fehlte kaputt wurden?_.{0,80}\bnicht konnten?_.{0,80}\bnicht""",
+            irrtumlich fehlte kaputt wurden?_.{0,80}\bnicht konnten?_.{0,80}\bnicht ~exception_beim?\b""",
         harmless=r"fehler-?(?:meldung|behandlung|code|text|seite|ausgabe|handling|dialog)\w* autokorrektur",
         other_work=r"""hinzugefu hinzufu ergaenz erganz implementiert eingebaut entfernt umbenannt verschoben
             aktualisiert aufgera unterstu neue[rsn]?\b erweitert""",
@@ -90,42 +91,44 @@ _LANGUAGES = {
             compile-?fehler kompilier""",
     ),
     "French": _Words(
-        fix=r"""corrig correctif corrections?\b(?!_(?:of|to|for|in|on|from|and|is|by|as|after|when)\b)(?=_\w)
-            (?:resolution|reparation)_(?:d[eu]s?\b|d'|bug|prob) resou[td]\b resolu\b repare bogue plantage
+        fix=r"""corrig correctif corrections?\b(?!_(?:of|to|for|in|on|from|and|is|by|as|after|when)\b)(?=_[\w:])
+            (?:resolution|reparation)_(?:d[eu]s?\b|d') resou[td]\b resolu\b reparer?\b bogue plantage
             fuite_(?:de_)?memoire boucle_infinie""",
-        symptom=r"""erreur anomalie probleme mauvais errone ne_(?:fonctionn|march|s'affich)\w+_(?:pas|plus)""",
-        harmless=r"(?:messages?|gestion|codes?|pages?)_(?:d'|des?_)?erreurs?",
-        other_work=r"""ajout suppression_d supprim nettoyage refonte renomm mise_a_jour amelior nouve(?:au|l) deplac
-            prise_en_charge""",
+        symptom=r"""erreur anomalie\b probleme mauvais erronee?s?\b ne_(?:fonctionn|march|s'affich)\w+_(?:pas|plus)
+            ~exception_(?:lors|quand|dans|sur)\b""",
+        harmless=r"(?:messages?|gestion|codes?|pages?)_(?:d'|des?_)?erreurs? correction_automatique",
+        other_work=r"""ajout suppression_d(?:es?\b|u\b|') supprim nettoyage refonte renomm mise_a_jour amelior
+            nouve(?:au|l) deplac prise_en_charge""",
         not_the_product=r"""coquille faute orthographe commentaire avertissement formatage libelle""",
     ),
     "Spanish": _Words(
         fix=r"""correg corrij correccion arregl solucion(?:a|o\b|_(?:de|al?|error|bug)) resuel[tv] subsan
             repara(?:d|r|\b) fuga_de_memoria bucle_infinito cuelgue""",
-        symptom=r"""error(?:es|_(?:al|en|del?|cuando|que|con|por))\b fall(?:o|os|a|aba)\b problemas?\b incorrect[oa]
-            errone[oa]s?\b no_(?:se_\w+aba|funciona)""",
-        harmless=r"(?:mensajes?|manejo|gestion|control|codigos?|pagina|tratamiento)_del?_(?:los_)?error(?:es)?",
-        other_work=r"""anad agreg implementa(?:r|d|cion|\b) elimina(?:r|d|cion|n?\b) actualiz mejor nuev[oa] refactoriz
-            renombr limpieza soporte""",
-        not_the_product=r"""errata ortograf tipografic comentario documentacion prueba advertencia formateo""",
+        symptom=r"""error(?:es|_(?:al|en|del?|cuando|que|con|por))\b fall(?:o|os|a|aba)\b problemas?\b
+            incorrect[oa]s?\b ~exception_(?:al|cuando)\b errone[oa]s?\b no_(?:se_\w+aba|funciona(?:ba)?n?\b)""",
+        harmless=r"(?:mensajes?|manejo|gestion|control|codigos?|pagina|deteccion)_del?_(?:los_)?error(?:es)?",
+        other_work=r"""anad agreg implementa(?:r|d|cion|\b) elimina(?:r|d|cion|n?\b) actualiz mejor nuev[oa]
+            refactoriza(?!t) renombr limpieza soporte""",
+        not_the_product=r"""errata ortograf tipografic comentario documentacion prueba advertencia formateo
+            compilacion""",
     ),
     "Portuguese": _Words(
         fix=r"""correc(?:ao|oes) consert resolvid resolvendo arrum vazamento travamento""",
-        symptom=r"""erros?\b falha incorret errad[oa] nao_(?:funciona|estava)""",
+        symptom=r"""erros?\b falha incorret errad[oa] nao_(?:funciona|estava) ~exception_(?:ao|quando)\b""",
         harmless=r"(?:mensage\w+|tratamento|codigos?|pagina)_d[eo]s?_erros? carta_(?:de_)?correcao",
         other_work=r"""adicion adicao inclu(?:sao|id[oa]|indo) implementa(?:cao|ndo) remov(?:id|endo) remocao atualiz
             melhor nov[oa]s?\b refator cria(?:d|cao|ndo|r|\b) suporte""",
-        not_the_product=r"""digitacao documentacao testes?\b formatacao identacao indentacao""",
+        not_the_product=r"""digitacao documentacao testes?\b formatacao identacao indentacao compilacao""",
     ),
 }
 # English words that messages in all these languages use. They count only beside a word of the glossary.
 _BORROWED_NOT_THE_PRODUCT = re.compile(
-    r"(?<![a-z])(?:typos?|javadocs?|readme|docs?|documentation|tests?|warnings?|checkstyle|sonar|imports)(?![a-z])"
+    r"(?<![a-z])(?:typos?|javadocs?|readme|docs?|documentation|tests?|warnings?|checkstyle|sonar|imports|pom)(?![a-z])"
 )
 _BORROWED_FIX = re.compile(r"(?<![a-z])(?:(?:bug)?fix|bug|npe|nullpointer)")
 
 _WITHOUT_ACCENTS = str.maketrans("áàâãäçéèêëíîïñóôõöúùûüё’", "aaaaaceeeeiiinoooouuuuе'")
-_PART = re.compile(r"(?:(?!,|;|。|\. | (?:und|et|y|e|и|및) ).)+")
+_PART = re.compile(r"(?:(?![,;+。]|\. | (?:und|et|y|e|и|및) ).)+")
 _LONGEST_SUBJECT = 200
 
 

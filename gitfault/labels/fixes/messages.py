@@ -12,8 +12,9 @@ _REVERTED = re.compile(rf"^This reverts commit {_COMMIT}.*(?:\n\s*changes made t
 _QUOTED_SUBJECT = re.compile(r'(?:\[[^\]\n]{0,40}\] ?|[\w#-]{1,30}: )?(Revert|Reapply)(?:ed|ing)?:? "', re.IGNORECASE)
 _REVERT_WORDS = re.compile(r"revert|undo|roll(?:ed|ing)? ?back|back(?:ed|ing)? ?out")
 _CONVENTIONAL = re.compile(
-    r"(?:\[[^\]\n]{0,40}\] ?)?(fix|bugfix|hotfix|feat|feature|docs?|style|refactor|perf|tests?|build|ci|chore)"
-    r"(?:\(([^)\n]{0,60})\))?!?: ",
+    r"(?:\[[^\]\n]{0,40}\] ?|:\w{1,30}: ?|[^\w -~]{1,3} ?)?"  # a tag or an emoji
+    r"(fix|bugfix|hotfix|feat|feature|docs?|style|refactor|perf|tests?|build|ci|chore)"
+    r"(?:[(\uff08]([^)\n]{0,60}?)[)\uff09])?!? ?(?:: |\uff1a)",  # also with the wide signs of East Asian keyboards
     re.IGNORECASE,
 )
 _UNSHIPPED_SCOPE = re.compile(r"docs?|javadocs?|tests?|ci|build|deps|deps-dev|style|lint|typo|release", re.IGNORECASE)

@@ -34,6 +34,7 @@ class Verdict:
     confidence: float  # that it is a bug fix
     deciding_commit: int  # whose message decided: the commit itself, its merge or its revert
     same_as: int | None  # the commit of which it is a copy
+    by_settings: bool  # The user's pattern or lists decided.
 
 
 class _Rule(Enum):
@@ -92,8 +93,13 @@ class FixLabels:
     def verdict(self, commit: int, moment: Moment) -> Verdict:
         """For any known commit, fix or not."""
         decisions = self._decided(moment)
-        deciding_commit = decisions.deciding_commit.get(commit, commit)
-        return Verdict(commit, float(decisions.confidence[commit]), deciding_commit, decisions.same_as.get(commit))
+        return Verdict(
+            commit=commit,
+            confidence=float(decisions.confidence[commit]),
+            deciding_commit=decisions.deciding_commit.get(commit, commit),
+            same_as=decisions.same_as.get(commit),
+            by_settings=decisions.rule.get(commit) in (_Rule.PATTERN, _Rule.LIST),
+        )
 
     def report_times(self) -> Ints:
         """For each commit, when the bug that it fixes was reported, or 0. Nothing later can have caused that bug."""
@@ -170,11 +176,12 @@ class FixLabels:
 
     def _apply_tracker(self, decisions: _Decisions, moment: Moment) -> None:
         is_present = moment.commit_id == self._reader.head_behind_tracker
+        now = max(moment.time, moment.times.item(moment.committed.commit))  # The first is the last change to code.
         # The issues that a commit names itself come last, and so win over those of its merge.
         merges = [merge for merge in reversed(self._branches) if merge in self._references.issues]
         for naming in (*merges, *(commit for commit in self._references.issues if self._can_be_fix[commit])):
             named = self._issues(naming) if moment.known[naming] else []
-            known = [issue for issue in named if is_present or issue.known_since <= moment.time]
+            known = [issue for issue in named if is_present or issue.known_since <= now]
             fixed = [issue for issue in known if issue.is_fixed_bug]
             if fixed or (named and known == named and all(issue.is_fixed_bug is False for issue in named)):
                 for commit in self._branches.get(naming, [naming]):

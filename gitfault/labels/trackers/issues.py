@@ -59,12 +59,18 @@ _MENTIONS: dict[System, re.Pattern[str]] = {
 }
 _STANDARDS = re.compile(r"(?:UTF|UCS|ISO|SHA|MD|RFC|JSR|JEP|JDK|CVE|CWE|HTTP|TLS|AES|CRC|GH|BZ|BUG|ISSUE)-")
 
-# An address with the text of its Markdown link, "owner/name#12", "name/issues/12", or a number that is said to be
+# An address with the text of its Markdown link, "owner/name#12", "owner/name/issues/12", or a number that is said to be
 # another project's. Each may be about an issue elsewhere.
 _QUALIFIED = (
     r"(?:\[[^\]\n]{0,80}\]\()?\bhttps?://\S+"
     r"|(?<!\S)\S{1,200}?/\S{0,200}?(?:#|/issues/|/pull/)\d+"
     r"|\bupstream(?: issue| bug)?:? #?\d+"
+)
+# Bugzilla's export does not say which site it is from. So an address counts only at the start of a line or after a
+# word such as "fixes", and not in "works around https://...".
+_ADDRESS_OR_UPSTREAM = (
+    r"(?P<own>(?:^\W{0,3}|\b(?:fix(?:e[sd])?|close[sd]?|resolve[sd]?|bug|bz|url)(?: for)?\W{1,3})https?://\S+)"
+    r"|https?://\S+|\bupstream bug:? #?\d+"
 )
 _REPOSITORY_AND_NUMBER = r"([\w.-]+/[\w.-]+)(?:#|/issues/|/pull/)(\d+)"
 
@@ -87,6 +93,8 @@ def mentioned_ids(text: str, system: System, own_repositories: Container[str]) -
 
     if system == "GitHub":
         text = re.sub(_QUALIFIED, own_number, text, flags=re.IGNORECASE | re.ASCII)
+    elif system == "Bugzilla":
+        text = re.sub(_ADDRESS_OR_UPSTREAM, r"\g<own> ", text, flags=re.IGNORECASE | re.MULTILINE)
     return [found.upper() for found in _MENTIONS[system].findall(text)]
 
 
