@@ -9,12 +9,14 @@ then fixed, methods that were not, and controls from before the cut-off. It writ
 `score` applies the rule of `git fault audit`, and weights each method by the inverse of its chance of being drawn.
 """
 
+import argparse
 import json
 import sys
 from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
 from functools import cached_property
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 
@@ -254,11 +256,10 @@ def score(arguments):
     has_suspicion = np.concatenate([trial.has_suspicion for trial in trials])
     drawn = np.concatenate([trial.evidence[: len(trial.drawn)] for trial in trials])
     trust = trust_of(trials)
-    print(f"{len(is_fixed)} methods, of which {is_fixed.sum()} were fixed. A star marks a project that the prior saw.")
+    print(f"{len(is_fixed)} methods, of which {is_fixed.sum()} were fixed. The prior saw projects with a star.")
     print(f"ROC area of the ratings, beyond size: {np.mean(drawn[is_fixed, None] > drawn[~is_fixed]):.3f}")
-    print(
-        f"Fixed: {is_fixed[has_suspicion].mean():.0%} with a suspected fault, {is_fixed[~has_suspicion].mean():.0%} without"
-    )
+    suspected, others = is_fixed[has_suspicion].mean(), is_fixed[~has_suspicion].mean()
+    print(f"Fixed: {suspected:.0%} of the {has_suspicion.sum()} with a suspected fault, and {others:.0%} of the others")
     print(f"Controls: {trust}")
     for depth in sorted({min(depth, saved["depth"]) for depth in (0.1, 0.2, 0.3, 0.4, 0.5)}):
         print_found(trials, depth, arguments)
