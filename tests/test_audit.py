@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 import scripted_reader
 import shop as sample_shop
-from builder import SOURCES, RepoBuilder, java
+from builder import RepoBuilder
 from scripted_reader import BUG, methods_in
 
 import gitfault
@@ -28,7 +28,8 @@ def members(number, fixed):
         name = f"step{number}x{index}"
         has_bug = name == UNFIXED or (index < 2 and 2 * number + index >= fixed)
         filler = "".join(f'    log("{name}", {line});\n' for line in range((number + index) % 5))
-        methods.append(f"  int {name}(int a) {{\n{filler}    a = {BUG if has_bug else 'inRangeOf('}a);\n    return a;\n  }}")
+        call = BUG if has_bug else "inRangeOf("
+        methods.append(f"  int {name}(int a) {{\n{filler}    a = {call}a);\n    return a;\n  }}")
     return "\n".join(methods)
 
 
@@ -184,7 +185,9 @@ def test_on_a_terminal_it_asks_first(shop):
     for reply, code in ((b"\n", 2), (b"y\n", 0)):
         ours, theirs = os.openpty()
         os.write(ours, reply)
-        done = subprocess.run(["git", "fault", "audit"], cwd=shop.root, stdin=theirs, stderr=theirs, stdout=subprocess.PIPE)
+        done = subprocess.run(
+            ["git", "fault", "audit"], cwd=shop.root, stdin=theirs, stderr=theirs, stdout=subprocess.PIPE
+        )
         assert b"Send it? [y/N]" in os.read(ours, 10_000)
         assert done.returncode == code and bool(calls()) == (code == 0)
         os.close(ours)
@@ -267,7 +270,7 @@ def test_a_long_method_is_split_and_source_cannot_pose_as_a_heading(shop):
 
 def test_readings_of_format_version_1_stay_readable(repo):
     total = "int total(int[] prices) {\n  int sum = 0;\n  sum += prices[1];\n  return sum;\n}"
-    repo.commit("Start", {".gitfault/config": "[fault]\nreadings = team/readings\n"}, Cart=f"{total}\nvoid clear() { }")
+    repo.commit("Start", {".gitfault/config": "[fault]\nreadings = team/readings\n"}, Cart=total)
     folder = repo.root / "team/readings"
     shutil.copytree(Path(__file__).with_name("readings_version_1"), folder)
     (stored,) = folder.glob("*/*.json")

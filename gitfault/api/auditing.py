@@ -93,7 +93,7 @@ class Auditor:
     ) -> None:
         self._project, _ = open_at(path, at, options)
         self._code = CodeToRank.of(self._project, range, staged=staged, at=at, since=since)
-        self._paths, self._at = each(paths), at
+        self._paths = each(paths)
         self._store = ReadingStore(readings_folder(self._project))
 
     @staticmethod
@@ -178,7 +178,7 @@ class Auditor:
         return self._project.resolve(self._code.source).base
 
     def _record(self, reader: str) -> ReaderRecord:
-        return reader_records(self._project, self._store, self._at).get(reader_key(reader), ReaderRecord([]))
+        return reader_records(self._project, self._store, self._code.at).get(reader_key(reader), ReaderRecord([]))
 
     def _next_run(self) -> int:
         return max((file.run for files in self._store.load().values() for file in files), default=0) + 1

@@ -45,6 +45,7 @@ class CodeToRank:
 
     project: Project
     source: Source
+    at: str | None  # the revision of `--at`, after which nothing may be known
     marks: set[Mark]
     bases: tuple[str, ...] = ()  # Only methods that differ from all of these commits count.
     is_change: bool = False
@@ -65,20 +66,20 @@ class CodeToRank:
             raise InputError("a bare clone has no index", hint="Give a range instead, such as main..topic")
         if range is not None:
             change = read_range(project.repo, range, at=at)
-            return cls(project, change.tip, marks_for(project, change.tip, at), change.bases, is_change=True)
+            return cls(project, change.tip, at, marks_for(project, change.tip, at), change.bases, is_change=True)
         source = Pending.INDEX if staged else Pending.WORKING_TREE if at is None else at
         commit = project.resolve(source).base
         marks = marks_for(project, source, at)
         if staged:
-            return cls(project, source, marks, (commit,), is_change=True)
+            return cls(project, source, at, marks, (commit,), is_change=True)
         if since is None:
-            return cls(project, source, marks)
+            return cls(project, source, at, marks)
         if since != LAST_RELEASE:
             bases, since = _bases_since(project, source, since)
-            return cls(project, source, marks, bases, since=since)
+            return cls(project, source, at, marks, bases, since=since)
         release, *patches = _last_releases(project, source)
         last_patch = next((patch.name for patch in reversed(patches) if patch.commit != release.commit), None)
-        return cls(project, source, marks, (release.commit,), since=release.name, last_patch=last_patch)
+        return cls(project, source, at, marks, (release.commit,), since=release.name, last_patch=last_patch)
 
     def candidates(self, inventory: Inventory, pathspecs: Sequence[str]) -> Candidates:
         in_paths = np.ones(len(inventory), bool)

@@ -6,10 +6,10 @@ from typing import Unpack
 
 import numpy as np
 
-from gitfault.api.forecasting import Forecaster
 from gitfault.api.inspect import CommitSummary, past_fixes
 from gitfault.api.marking import covered, marks_for
 from gitfault.api.opening import Location, Options, find_row, open_at
+from gitfault.api.readings import AuditedForecaster
 from gitfault.errors import InputError
 from gitfault.history.columns import Rows
 from gitfault.model.reasons import Factor
@@ -35,7 +35,7 @@ def explain(path: Location, target: str | int, *, at: str | None = None, **optio
     A target that is a number is a rank in the list of `rank --all`.
     """
     project, source = open_at(path, at, options)
-    forecaster = Forecaster(project, source)
+    forecaster = AuditedForecaster(project, source, at)
     forecast = forecaster.forecast
     reviewed = covered(forecast.inventory, marks_for(project, source, at))
     unreviewed = np.flatnonzero(~reviewed)
@@ -49,7 +49,7 @@ def explain(path: Location, target: str | int, *, at: str | None = None, **optio
     (method,) = Listing.of(forecast, np.array([position])).methods([rank], forecaster.reasons([position]))
     return Explanation(
         commit=forecast.commit,
-        method=method,
+        method=forecaster.readings.added_to([method])[0],
         methods=len(unreviewed) + int(reviewed[position]),
         within_budget=position < budget.reach(sizes.tolist()),
         reviewed=bool(reviewed[position]),

@@ -11,8 +11,8 @@ import numpy as np
 from gitfault.api import notes
 from gitfault.api.candidates import CodeToRank
 from gitfault.api.changes import at_changed_lines, read_sources
-from gitfault.api.forecasting import Forecaster
 from gitfault.api.opening import Location, Options, each, open_at
+from gitfault.api.readings import AuditedForecaster
 from gitfault.review.budget import EVERYTHING, BudgetSpec, ReviewerShare
 from gitfault.review.grouping import in_reading_order
 from gitfault.review.listing import Listing, ListOptions, list_classes, list_methods
@@ -54,10 +54,11 @@ def rank(
 
 def rank_code(code: CodeToRank, options: ListOptions, paths: Sequence[str], coverage: Sequence[Path] = ()) -> Ranking:
     project = code.project
-    forecaster = Forecaster(project, code.source)
+    forecaster = AuditedForecaster(project, code.source, code.at)
     forecast = forecaster.forecast
     candidates = code.candidates(forecast.inventory, paths)
     remarks = [*notes.on_forecast(project, forecast), *notes.on_code(code), *notes.on_paths(paths, candidates)]
+    remarks += forecaster.readings.notes
 
     if code.is_change and not options.budget:
         listed = candidates.unreviewed
@@ -92,6 +93,8 @@ def rank_code(code: CodeToRank, options: ListOptions, paths: Sequence[str], cove
         base = code.bases[0]
         located = at_changed_lines(project, code.source, ranking.methods, base, project.inventory(base))
         ranking = replace(ranking, methods=located)
+    with_readings = forecaster.readings.added_to
+    ranking = replace(ranking, methods=with_readings(ranking.methods), too_long=with_readings(ranking.too_long))
     if grouping := options.group_by:
         methods, classes = in_reading_order(ranking.methods, grouping), in_reading_order(ranking.classes, grouping)
         ranking = replace(ranking, methods=methods, classes=classes)
