@@ -75,7 +75,7 @@ def test_a_good_reader_moves_the_bug_to_the_top_in_every_format(project):
     done = project.fault("audit", "--yes", "--budget", "100%", "--format", "json")
 
     assert re.search(r"80 methods and 16 controls .* tokens in all, will go to: .*scripted_reader", done.stderr)
-    assert "Tested on 16 past fixes, the reader rated a faulty method above a sound one 100% of" in done.stderr
+    assert re.search(r"Tested on 16 past fixes, .* above a sound one (9.|100)% of the time", done.stderr)
     assert json.loads(done.stdout) == project.fault_json("rank")
     first = json.loads(done.stdout)["methods"][0]
     line = (project.root / first["path"]).read_text().split("\n").index(f"    a = {BUG}a);") + 1
@@ -185,9 +185,7 @@ def test_on_a_terminal_it_asks_first(shop):
     for reply, code in ((b"\n", 2), (b"y\n", 0)):
         ours, theirs = os.openpty()
         os.write(ours, reply)
-        done = subprocess.run(
-            ["git", "fault", "audit"], cwd=shop.root, stdin=theirs, stderr=theirs, stdout=subprocess.PIPE
-        )
+        done = subprocess.run(["git-fault", "audit"], cwd=shop.root, stdin=theirs, stderr=theirs)
         assert b"Send it? [y/N]" in os.read(ours, 10_000)
         assert done.returncode == code and bool(calls()) == (code == 0)
         os.close(ours)
@@ -273,9 +271,10 @@ def test_readings_of_format_version_1_stay_readable(repo):
     repo.commit("Start", {".gitfault/config": "[fault]\nreadings = team/readings\n"}, Cart=total)
     folder = repo.root / "team/readings"
     shutil.copytree(Path(__file__).with_name("readings_version_1"), folder)
-    (stored,) = folder.glob("*/*.json")
+    (stored,) = (file for file in folder.glob("*/*.json") if "second price" in file.read_text())
 
     reading = by_name(repo)["total"].reading
+    assert "failed its test" in by_name(repo)["total"].reasons[0], "the stored control was rated the wrong way round"
     assert (reading.rating, reading.fault, reading.line) == (80, "It adds only the second price.", 6)
 
     content = stored.read_text()

@@ -78,11 +78,13 @@ class StoredReadings:
         return factors
 
     def added_to(self, methods: Sequence[RankedMethod]) -> tuple[RankedMethod, ...]:
-        """Fill in each method's `reading`."""
+        """Fill in each method's `reading`. Beyond the budget, where a method has no reasons, a suspicion is one."""
         if not self.opinions:
             return tuple(methods)
-        pairs = zip(methods, self._readings(methods), strict=True)
-        return tuple(replace(method, reading=reading) if reading else method for method, reading in pairs)
+        return tuple(
+            replace(method, reading=reading, reasons=method.reasons or tuple(reasons)) if reading else method
+            for method, reading, reasons in zip(methods, self._readings(methods), self.reasons(methods), strict=True)
+        )
 
     def reasons(self, methods: Sequence[Method]) -> list[list[str]]:
         """Return for each method what goes before its other reasons."""
