@@ -49,7 +49,7 @@ class Examples:
 
     def offsets(self, log_density: Floats) -> Floats:
         """Scale a guess so that it expects as many faults as came. A model then learns where they lie, not how many."""
-        log_guess = np.log(exposure(self.statements)) + log_density
+        log_guess: Floats = np.log(exposure(self.statements), dtype=np.float64) + log_density
         return log_guess + math.log((self.targets @ self.weights) / (np.exp(log_guess) @ self.weights))
 
 

@@ -72,7 +72,7 @@ class Explainer:
         factors = []
         for number, method in enumerate(methods.tolist()):
             facts = self._facts.of_method(method) | {Topic.NEIGHBOURS: fixed_callees.get(method)}
-            of_method = [_factor(topic, times[topic][number], facts.get(topic)) for topic in Topic]
+            of_method = [_factor(topic, times[topic][number], facts.get(topic)) for topic in _ABOUT]
             factors.append(sorted(of_method, key=lambda factor: -factor.times))
         return factors
 
