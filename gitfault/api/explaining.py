@@ -6,12 +6,12 @@ from typing import Unpack
 
 import numpy as np
 
-from gitfault.api.inspect import CommitSummary, past_fixes
 from gitfault.api.marking import covered, marks_for
 from gitfault.api.opening import Location, Options, find_row, open_at
 from gitfault.api.readings import AuditedForecaster
 from gitfault.errors import InputError
 from gitfault.history.columns import Rows
+from gitfault.labels.reports import CommitSummary, past_fixes
 from gitfault.model.reasons import Factor
 from gitfault.review.budget import BudgetSpec
 from gitfault.review.listing import Listing
@@ -54,7 +54,7 @@ def explain(path: Location, target: str | int, *, at: str | None = None, **optio
         within_budget=position < budget.reach(sizes.tolist()),
         reviewed=bool(reviewed[position]),
         factors=tuple(forecaster.factors(position)),
-        fixes=tuple(past_fixes(project, source, [int(forecast.rows[position])])[0]),
+        fixes=tuple(past_fixes(project.past(source), [int(forecast.rows[position])])[0]),
     )
 
 

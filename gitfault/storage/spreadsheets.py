@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Callable, Iterator
 from itertools import islice
 
@@ -26,9 +27,9 @@ def find_table(
     return None
 
 
-def plain(heading: str) -> str:
-    """Drop case, spaces and punctuation."""
-    return re.sub(r"[\W_]", "", heading.lower())
+def plain(text: str) -> str:
+    """Drop case, spaces, punctuation and the width of letters."""
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", text).lower())
 
 
 def _csv_rows(name: str, text: str, delimiter: str, hint: str) -> CsvRows:

@@ -221,8 +221,8 @@ def _type_is_bug(kind: str) -> bool | None:
     """A site may name its types freely, as in "Production Bug". A sub-task can be part of anything."""
     if _NO_BUG.fullmatch(plain(kind)) or _NO_BUG_AS_A_TYPE.fullmatch(plain(kind)):
         return False
-    last_word = re.findall(r"[a-z]+", kind.lower().removesuffix(" report"))[-1:]
-    return True if any(map(_BUG.fullmatch, last_word)) else None
+    words = [word for word in map(plain, re.split(r"\W+", kind)) if word not in ("", "report")]
+    return True if words and _BUG.fullmatch(words[-1]) else None
 
 
 def _label_is_bug(label: str) -> bool | None:
