@@ -20,6 +20,7 @@ from gitfault.git.commits import first_parent_changes, messages, walk
 from gitfault.git.repository import Repository
 from gitfault.history.scope import Scope
 from gitfault.labels.fixes.messages import without_trailers
+from gitfault.storage.files import replace_file
 
 MODEL = "sentence-transformers/all-MiniLM-L12-v2"
 EPOCHS = 2
@@ -116,7 +117,7 @@ def main() -> None:
             f"{project},{commit[:ID_DIGITS]},{chance:.2f}\n" for commit, chance in zip(texts, chances, strict=True)
         )
         print(project, len(texts), flush=True)
-    args.output.write_bytes(gzip.compress("".join(lines).encode(), mtime=0))
+    replace_file(args.output, gzip.compress("".join(lines).encode(), mtime=0))
 
 
 if __name__ == "__main__":

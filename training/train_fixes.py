@@ -23,29 +23,30 @@ from gitfault.labels.fixes import classifier
 from gitfault.labels.fixes.classifier import THRESHOLD, UNIT, UNKNOWN, Classifier, Vocabulary
 from gitfault.labels.fixes.diffs import CommitDiffs
 from gitfault.labels.fixes.messages import GROUP_OF, parse_message, stem, without_trailers, words_of
+from gitfault.storage.files import replace_file
 
 FEWEST_PROJECTS = 4  # A term that fewer use is somebody's jargon.
 MOST_TERMS = 12_000
 PENALTY = 0.4  # on the squares of the weights
 TEACHER_WEIGHT = 0.7
-SHAPE_SCALE = 0.2  # below 1, so that these weights are shrunk harder than those of words
+DIFF_SCALE = 0.2  # below 1, so that these weights are shrunk harder than those of words
 # The best F lies at odds below even, and this moves that point to THRESHOLD.
-LEANING = 0.2
+BIAS_SHIFT = 0.2
 FOLDS = 4
 
 
 @dataclass(frozen=True)
-class Data:
-    """The labelled examples come first. Only they have a shape: the teacher saw none, so its labels ignore it."""
+class TrainingData:
+    """The labelled examples come first. Only they have diff features, because the teacher read messages alone."""
 
     examples: list[Example]
     words: Any  # a sparse matrix of examples and terms
     terms: list[tuple[str, str]]
-    shapes: dict[str, Floats]
+    diffs: dict[str, Floats]
 
     @property
     def labelled(self) -> int:
-        return len(next(iter(self.shapes.values())))
+        return len(next(iter(self.diffs.values())))
 
 
 def word_matrix(examples: Sequence[Example], names: set[str]) -> tuple[Any, list[tuple[str, str]]]:
@@ -81,7 +82,7 @@ def proper_names(clones: Path, examples: Sequence[Example]) -> set[str]:
     return names - {*GROUP_OF, "bug", "issu", "security", "log", "i"}
 
 
-def shapes_of(clones: Path, examples: Sequence[Example], caches: Path | None) -> dict[str, Floats]:
+def diff_features_of(clones: Path, examples: Sequence[Example], caches: Path | None) -> dict[str, Floats]:
     parts = []
     for name, group in groupby(examples, lambda example: example.project):
         if caches:
@@ -92,17 +93,17 @@ def shapes_of(clones: Path, examples: Sequence[Example], caches: Path | None) ->
     return {feature: np.concatenate([part[feature] for part in parts]) for feature in parts[0]}
 
 
-def train(data: Data, chosen: Mask) -> Classifier:
+def train(data: TrainingData, chosen: Mask) -> Classifier:
     """Fit on the chosen examples, and once more with only the terms that mattered most."""
-    shapes = np.column_stack(list(data.shapes.values()))
+    shapes = np.column_stack(list(data.diffs.values()))
     means = shapes[chosen[: data.labelled]].mean(axis=0).round(3)
-    is_taught = np.arange(len(data.examples)) >= data.labelled
-    centred = np.vstack([(shapes - means) * SHAPE_SCALE, np.zeros((is_taught.sum(), len(means)))])
+    is_from_teacher = np.arange(len(data.examples)) >= data.labelled
+    centred = np.vstack([(shapes - means) * DIFF_SCALE, np.zeros((is_from_teacher.sum(), len(means)))])
     # The teacher's labels get a bias of their own, which is then dropped.
-    others = sparse.csr_array(np.column_stack([centred, is_taught, np.ones(len(centred))])[chosen])
+    others = sparse.csr_array(np.column_stack([centred, is_from_teacher, np.ones(len(centred))])[chosen])
     words, first_term = data.words[chosen], others.shape[1]
     chances = np.array([example.chance for example in data.examples])[chosen]
-    weights = np.where(is_taught, TEACHER_WEIGHT, 1)[chosen]
+    weights = np.where(is_from_teacher, TEACHER_WEIGHT, 1)[chosen]
     with_all = fit(sparse.hstack([others, words]), chances, weights)
     importance = np.abs(with_all[first_term:]) * np.sqrt(words.count_nonzero(axis=0))
     kept = np.sort(np.argsort(-importance, kind="stable")[:MOST_TERMS])
@@ -111,8 +112,8 @@ def train(data: Data, chosen: Mask) -> Classifier:
     for term, weight in zip(kept, fitted[first_term:], strict=True):
         first, second = data.terms[term]
         terms.setdefault(first, {})[second] = round(weight)
-    shape = {name: (float(means[at]), round(fitted[at] * SHAPE_SCALE)) for at, name in enumerate(data.shapes)}
-    return Classifier(round(fitted[first_term - 1] + LEANING * UNIT), terms, shape)
+    shape = {name: (float(means[at]), round(fitted[at] * DIFF_SCALE)) for at, name in enumerate(data.diffs)}
+    return Classifier(round(fitted[first_term - 1] + BIAS_SHIFT * UNIT), terms, shape)
 
 
 def fit(matrix: Any, chances: Floats, weights: Floats) -> Floats:
@@ -129,7 +130,7 @@ def fit(matrix: Any, chances: Floats, weights: Floats) -> Floats:
     return optimize.minimize(loss, np.zeros(len(scale)), jac=True, method="L-BFGS-B", tol=1e-6).x * scale
 
 
-def cross_validate(data: Data, scored: Path) -> None:
+def cross_validate(data: TrainingData, scored: Path) -> None:
     """Judge the commits of one label file, each with a model that has not seen its project."""
     _, projects = np.unique([example.project for example in data.examples], return_inverse=True)
     rows = np.flatnonzero([example.source == scored for example in data.examples])
@@ -137,7 +138,7 @@ def cross_validate(data: Data, scored: Path) -> None:
     for fold in range(FOLDS):
         model, tested = train(data, projects % FOLDS != fold), rows[projects[rows] % FOLDS == fold]
         words = model.score_messages([parse_message(data.examples[row].message) for row in tested])
-        scores[tested] = words + model.score_diffs(data.shapes)[tested]
+        scores[tested] = words + model.score_diffs(data.diffs)[tested]
     found = classifier.chances(scores[rows]) >= THRESHOLD
     true = np.array([data.examples[row].chance == 1 for row in rows])
     right = (found & true).sum()
@@ -158,12 +159,12 @@ def main() -> None:
     labelled = [example for example in read_examples(args.clones, args.labels) if example.chance != 0.5]
     examples = labelled + read_examples(args.clones, args.teacher)
     words, terms = word_matrix(examples, proper_names(args.clones, examples))
-    data = Data(examples, words, terms, shapes_of(args.clones, labelled, args.caches))
+    data = TrainingData(examples, words, terms, diff_features_of(args.clones, labelled, args.caches))
     if args.cross_validate:
         cross_validate(data, args.labels[0])
     else:
         text = json.dumps(asdict(train(data, np.ones(len(examples), bool))), indent=0, ensure_ascii=False)
-        classifier.WEIGHTS_FILE.write_text(f"{text}\n", encoding="utf-8")
+        replace_file(classifier.WEIGHTS_FILE, f"{text}\n".encode())
 
 
 if __name__ == "__main__":

@@ -1,6 +1,5 @@
 """Exchanges prompts and answers through a folder, in place of a command: `N.txt` is answered by `N.json`."""
 
-import json
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -10,7 +9,7 @@ from gitfault.auditing.answers import LONGEST_ANSWER, read_answer
 from gitfault.auditing.prompts import ids_in
 from gitfault.auditing.reading import Reading
 from gitfault.errors import InputError
-from gitfault.storage.files import replace_file
+from gitfault.storage.files import decode_text, replace_file
 
 _PROMPT_NAME = re.compile(r"[0-9]+\.txt")
 _LONGEST_PROMPT = 20_000_000  # bytes
@@ -57,5 +56,4 @@ def _prompt_files(folder: Path) -> list[Path]:
 
 def _text(file: Path, most_bytes: int) -> str:
     with file.open("rb") as stream:
-        content = stream.read(most_bytes)
-    return content.decode(json.detect_encoding(content), errors="replace")  # PowerShell's `>` writes UTF-16.
+        return decode_text(stream.read(most_bytes))

@@ -1,8 +1,9 @@
-"""The one way in which gitfault writes a file: whole or not at all."""
+"""The one way in which gitfault writes a file: whole or not at all. Also how it decodes a user's file."""
 
 import errno
 import os
 import re
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -50,3 +51,8 @@ def replacing(file: Path, *, mode: int | None = None, durable: bool = True) -> I
 def replace_file(file: Path, content: bytes, *, mode: int | None = None, durable: bool = True) -> None:
     with replacing(file, mode=mode, durable=durable) as stream:
         stream.write(content)
+
+
+def decode_text(content: bytes) -> str:
+    """Read UTF-8, or the UTF-16 that PowerShell's `>` writes."""
+    return content.decode("utf-16" if content.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) else "utf-8-sig", "replace")

@@ -10,6 +10,7 @@ from typing import Any
 from gitfault.errors import InputError
 from gitfault.labels.trackers.dates import DateError, read_dates
 from gitfault.labels.trackers.issues import Issue, Resolution, System, split_reference
+from gitfault.storage.files import decode_text
 from gitfault.storage.spreadsheets import CsvRows, find_table, plain
 
 _GH_COMMAND = (
@@ -97,8 +98,7 @@ def read_export(name: str, content: bytes) -> list[Issue]:
 
 
 def _read_rows(name: str, content: bytes) -> tuple[System, list[_Row]]:
-    # PowerShell's `>` writes UTF-16. Bytes of other encodings occur only in prose, which is not read.
-    text = content.decode(json.detect_encoding(content), errors="replace")
+    text = decode_text(content)  # Bytes of other encodings occur only in prose, which is not read.
     if re.match(r'\s*(\[\s*(?:[{\]]|\Z)|\{\s*["}])', text):
         entries = enumerate(_json_entries(name, text), 1)
         return "GitHub", [_json_row(name, f"entry {count}", entry) for count, entry in entries]

@@ -1,12 +1,12 @@
 """Reads the failures of system tests, which Arisholm measures and git does not know."""
 
-import json
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from gitfault.errors import InputError
+from gitfault.storage.files import decode_text
 from gitfault.storage.spreadsheets import find_table, plain
 
 _HINT = "It is CSV with the heading `commit,failures`, and then a commit's id and a count on each line."
@@ -33,8 +33,7 @@ def read_test_failures(file: Path | None, commits: Sequence[str]) -> Counter[str
 
 
 def _rows(file: Path) -> Iterator[tuple[str, int]]:
-    content = file.read_bytes()
-    text = content.decode(json.detect_encoding(content), errors="replace")  # PowerShell's `>` writes UTF-16.
+    text = decode_text(file.read_bytes())
     if not (table := find_table(str(file), text, set(_COLUMNS).issubset, hint=_HINT)):
         raise InputError(f"{file} has no heading with the columns commit and failures", hint=_HINT)
     heading, records = table
