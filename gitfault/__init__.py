@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from gitfault.api.overview import update as update
     from gitfault.api.ranking import rank as rank
     from gitfault.api.reporting import report as report
+    from gitfault.api.reviewing import start_review as start_review
     from gitfault.errors import GitfaultError as GitfaultError
     from gitfault.errors import InputError as InputError
     from gitfault.errors import UsageError as UsageError
@@ -46,6 +47,7 @@ _EXPORTS = {
     "api.overview": ("status", "update"),
     "api.ranking": ("rank",),
     "api.reporting": ("report",),
+    "api.reviewing": ("start_review",),
     "errors": ("GitfaultError", "InputError", "UsageError"),
     "output.report.page": ("report_html",),
     "research.api": ("dataset", "study_arisholm", "study_ogino"),

@@ -16,11 +16,11 @@ def listed(repo):
     return [method.name for method in gitfault.rank(repo.root, all=True).methods]
 
 
-def test_a_marked_method_leaves_the_list_and_no_other_takes_its_place(shop):
+def test_a_marked_method_leaves_its_share_to_the_next(shop):
     everything = names(shop.fault_json("rank", "--all"))
     assert shop.fault("reviewed", "Cart.total").returncode == 0
 
-    assert names(shop.fault_json("rank")) == everything[1:2]
+    assert names(shop.fault_json("rank")) == everything[1:3]
     assert "1 method already reviewed" in shop.fault("rank").stdout
     assert "Cart.total(int)" in shop.fault("reviewed", "--list").stdout
     shop.fault("reviewed", "--undo", f"{CART}:5")

@@ -51,6 +51,7 @@ class CodeToRank:
     is_change: bool = False
     since: str | None = None
     last_patch: str | None = None  # a later release from the branch of `since`
+    only: frozenset[str] | None = None  # the ids of the only methods that may be listed
 
     @classmethod
     def of(
@@ -88,6 +89,8 @@ class CodeToRank:
         chosen = in_paths
         if self.bases:
             chosen = chosen & among(inventory.table.id, touched(self.project, self.source, self.bases).table.id)
+        if self.only is not None:
+            chosen = chosen & among(inventory.table.id, np.array([int(name, 16) for name in self.only], np.uint64))
         total = inventory.table.statements[chosen if self.is_change else in_paths].sum()
         return Candidates(chosen, in_paths, chosen & covered(inventory, self.marks), int(total))
 

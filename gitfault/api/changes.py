@@ -1,6 +1,7 @@
 """Joins a change to the methods at its two ends."""
 
 from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,6 +12,9 @@ from gitfault.history.inventory import Inventory
 from gitfault.history.method import Method
 from gitfault.review.changes import differing, with_diff
 from gitfault.review.results import RankedMethod
+
+if TYPE_CHECKING:
+    from gitfault.review.sources import MethodSources
 
 _PATHS_ON_A_COMMAND_LINE = 50  # Windows allows 32,000 characters.
 
@@ -39,6 +43,16 @@ def at_changed_lines(
     new = read_sources(project, source, (method.path for method in methods))
     pairs = ((now, before.get(now.id)) for now in methods)
     return tuple(with_diff(now, new[now.path], then, old[then.path] if then else b"") for now, then in pairs)
+
+
+def method_sources(project: Project, source: Source, methods: Sequence[Method]) -> "MethodSources":
+    from gitfault.review.sources import MethodSources
+
+    inventory = project.inventory(source)
+    rows = rows_of(inventory, methods)
+    row_by_id = {method.id: row for method, row in zip(inventory.methods(rows), rows.tolist(), strict=True)}
+    files = read_sources(project, source, (method.path for method in methods))
+    return MethodSources(project.past(source), row_by_id, files)
 
 
 def rows_of(inventory: Inventory, methods: Iterable[Method]) -> Rows:

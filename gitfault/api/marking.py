@@ -33,9 +33,7 @@ def mark_reviewed(
     project, source = open_at(path, at, options)
     inventory = project.inventory(source)
     chosen = {Mark.of(found): found for target in each(targets) for found in find_methods(target, inventory, project)}
-    # A mark of the code that is checked out must not be lost to one of another commit's.
-    outdated = set() if at else _outdated(project, source, inventory, [*chosen.values()])
-    edit_marks(project.repo, lambda marks: marks - outdated | {*chosen})
+    add_marks(project, source, [*chosen.values()])
     return [MarkedMethod(mark, "reviewed", method) for mark, method in chosen.items()]
 
 
@@ -45,7 +43,7 @@ def unmark_reviewed(
     """Remove the marks of methods, classes or files, and return them. A method that is gone goes by its mark's name."""
     project, source = open_at(path, at, options)
     inventory, marks = project.inventory(source), current_marks(project.repo)
-    owners = _owners(marks, inventory)
+    owners = owners_of(marks, inventory)
     removed: set[Mark] = set()
     for target in each(targets):
         if gone := {mark for mark in marks if mark.target == unquoted(target) and mark not in owners}:
@@ -65,6 +63,13 @@ def reviewed(path: Location = ".", *, at: str | None = None, **options: Unpack[O
     # A method that is reviewed as it stands may also have marks for its versions on other branches.
     holding = {marked.method for marked in states if marked.state == "reviewed"}
     return [marked for marked in states if marked.state == "reviewed" or marked.method not in holding]
+
+
+def add_marks(project: Project, source: Source, methods: list[Method]) -> None:
+    # A mark of the code that is checked out must not be lost to one of another commit's.
+    is_pending = isinstance(source, Pending)
+    outdated = _outdated(project, source, project.inventory(source), methods) if is_pending else set()
+    edit_marks(project.repo, lambda marks: marks - outdated | {*map(Mark.of, methods)})
 
 
 def marks_for(project: Project, source: Source, at: str | None) -> set[Mark]:
@@ -99,7 +104,7 @@ def _outdated(project: Project, source: Source, inventory: Inventory, methods: l
     chosen = set(methods)
     lapsed = {
         mark: owning[0]
-        for mark, owning in _owners(current_marks(project.repo), inventory).items()
+        for mark, owning in owners_of(current_marks(project.repo), inventory).items()
         if chosen.issuperset(owning) and not mark.holds_for(owning[0])
     }
     if not lapsed:
@@ -112,7 +117,7 @@ def _outdated(project: Project, source: Source, inventory: Inventory, methods: l
     return {mark for mark, method in lapsed.items() if (method.id, mark.digest) in known}
 
 
-def _owners(marks: set[Mark], inventory: Inventory) -> dict[Mark, list[Method]]:
+def owners_of(marks: set[Mark], inventory: Inventory) -> dict[Mark, list[Method]]:
     signatures = {mark.target.rpartition("#")[2] for mark in marks}
     by_name = np.array([text.partition("#")[0] in signatures for text in inventory.strings], bool)
     by_id = among(inventory.table.id, np.array([int(mark.id, 16) for mark in marks], np.uint64))
@@ -121,6 +126,6 @@ def _owners(marks: set[Mark], inventory: Inventory) -> dict[Mark, list[Method]]:
 
 def _states(marks: set[Mark], inventory: Inventory) -> list[MarkedMethod]:
     found = {mark: MarkedMethod(mark, "gone", None) for mark in sorted(marks)}
-    for mark, (method, *_) in _owners(marks, inventory).items():
+    for mark, (method, *_) in owners_of(marks, inventory).items():
         found[mark] = MarkedMethod(mark, "reviewed" if mark.holds_for(method) else "changed", method)
     return [*found.values()]

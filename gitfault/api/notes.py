@@ -51,10 +51,8 @@ def on_paths(pathspecs: Sequence[str], candidates: Candidates) -> Iterator[str]:
 def on_budget(ranking: Ranking) -> Iterator[str]:
     if not ranking.candidates or ranking.rows:
         return
-    if ranking.within_budget:
-        yield "this share of the list is empty, or all of it is reviewed"
-    elif ranking.reviewed_within_budget:
-        yield f"every {ranking.level} within the budget is reviewed. To go on, raise the budget with --budget."
+    if ranking.share and (ranking.within_budget or ranking.reviewed):
+        yield "this share of the list has nothing left to review. To go on, raise the budget with --budget."
     else:
         yield f"the first {ranking.level} alone is over the budget. Raise it with --budget, or pass --all."
 

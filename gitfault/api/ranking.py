@@ -10,9 +10,12 @@ import numpy as np
 
 from gitfault.api import notes
 from gitfault.api.candidates import CodeToRank
-from gitfault.api.changes import at_changed_lines, read_sources
+from gitfault.api.changes import at_changed_lines, method_sources, read_sources
+from gitfault.api.forecasting import Forecaster
 from gitfault.api.opening import Location, Options, each, open_at
 from gitfault.api.readings import AuditedForecaster
+from gitfault.errors import UsageError
+from gitfault.progress import with_progress
 from gitfault.review.budget import EVERYTHING, BudgetSpec, ReviewerShare
 from gitfault.review.grouping import in_reading_order
 from gitfault.review.listing import Listing, ListOptions, list_classes, list_methods
@@ -35,9 +38,12 @@ def rank(
     coverage: Sequence[str | Path] = (),
     level: Level = "method",
     group_by: Grouping | None = None,
+    with_source: bool = False,
     **options: Unpack[Options],
 ) -> Ranking:
     """List the methods to review first. The arguments are the options of `git fault rank`."""
+    if with_source and level == "class":
+        raise UsageError("--with-source is for methods", hint="Leave out --level class.")
     list_options = ListOptions(
         budget=None if budget is None else BudgetSpec.parse(budget),
         all=all,
@@ -49,16 +55,19 @@ def rank(
     )
     project, _ = open_at(path, at, options)
     code = CodeToRank.of(project, range, staged=staged, at=at, since=since)
-    return rank_code(code, list_options, each(paths), [Path(path, report) for report in each(coverage)])
+    ranking = rank_code(code, list_options, each(paths), [Path(path, report) for report in each(coverage)])
+    return _with_source(ranking, code) if with_source else ranking
 
 
 def rank_code(code: CodeToRank, options: ListOptions, paths: Sequence[str], coverage: Sequence[Path] = ()) -> Ranking:
     project = code.project
-    forecaster = AuditedForecaster(project, code.source, code.at)
+    audited = AuditedForecaster(project, code.source, code.at)
+    # Another machine may have other readings, and the shares must be the same there.
+    forecaster = Forecaster(project, code.source) if options.share else audited
     forecast = forecaster.forecast
     candidates = code.candidates(forecast.inventory, paths)
     remarks = [*notes.on_forecast(project, forecast), *notes.on_code(code), *notes.on_paths(paths, candidates)]
-    remarks += forecaster.readings.notes
+    remarks += audited.readings.notes
 
     if code.is_change and not options.budget:
         listed = candidates.unreviewed
@@ -93,12 +102,18 @@ def rank_code(code: CodeToRank, options: ListOptions, paths: Sequence[str], cove
         base = code.bases[0]
         located = at_changed_lines(project, code.source, ranking.methods, base, project.inventory(base))
         ranking = replace(ranking, methods=located)
-    with_readings = forecaster.readings.added_to
+    with_readings = audited.readings.added_to
     ranking = replace(ranking, methods=with_readings(ranking.methods), too_long=with_readings(ranking.too_long))
     if grouping := options.group_by:
         methods, classes = in_reading_order(ranking.methods, grouping), in_reading_order(ranking.classes, grouping)
         ranking = replace(ranking, methods=methods, classes=classes)
     return replace(ranking, notes=(*remarks, *notes.on_budget(ranking)))
+
+
+def _with_source(ranking: Ranking, code: CodeToRank) -> Ranking:
+    sources = method_sources(code.project, code.source, ranking.methods)
+    methods = with_progress(ranking.methods, len(ranking.methods), "Reading past fixes", code.project.progress)
+    return replace(ranking, methods=tuple(map(sources.added_to, methods)))
 
 
 def _by_coverage(listing: Listing, reports: Sequence[Path], code: CodeToRank) -> tuple[Listing, list[str]]:

@@ -11,6 +11,7 @@ PURPOSE = "List the methods in which the next bugs most likely lie"
 SECTIONS = {
     "Review code": {
         "rank": "ranking",
+        "review": "reviewing",
         "explain": "ranking",
         "audit": "auditing",
         "reviewed": "reviewing",

@@ -7,7 +7,7 @@ from gitfault.cli import streams
 from gitfault.output.wording import hidden_warnings
 from gitfault.review.results import Ranking, Warnings
 
-ListFormat = Literal["table", "json", "csv", "markdown", "sarif", "github", "gitlab"]
+ListFormat = Literal["table", "json", "csv", "markdown", "quickfix", "sarif", "github", "gitlab"]
 ANNOTATIONS = ("sarif", "github", "gitlab")
 
 
@@ -29,6 +29,11 @@ def _render(result: Ranking | Warnings, form: ListFormat, output: Path | None) -
 
         terminal = streams.terminal(output)
         return table.ranking(result, terminal) if isinstance(result, Ranking) else table.warnings(result, terminal)
+    if form == "quickfix":
+        from gitfault.output import table
+
+        rows = result.rows if isinstance(result, Ranking) else result.methods
+        return table.quickfix(rows, streams.terminal(output))
     if form == "markdown":
         from gitfault.output import markdown
 

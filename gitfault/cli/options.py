@@ -32,7 +32,7 @@ ListFormatOption = Annotated[
     typer.Option(
         "--format",
         metavar="FORMAT",
-        help="table, json, csv or markdown; or sarif, github or gitlab, which annotate a change's methods. "
+        help="table, json, csv or markdown; quickfix for editors; sarif, github or gitlab for pull requests. "
         "The default is table, or what the name of --output implies.",
     ),
 ]
@@ -67,6 +67,10 @@ Since = Annotated[
 OrderOption = Annotated[
     Literal["score", "risk"],
     typer.Option("--order", help="score is expected faults for each statement read. risk is Risk, whatever the size."),
+]
+GroupBy = Annotated[
+    Literal["file", "module"] | None,
+    typer.Option("--group-by", help="Keep the methods of a file or module together, each file from top to bottom."),
 ]
 ShareOption = Annotated[
     str | None,

@@ -26,7 +26,7 @@ def prepare() -> None:
             stream.reconfigure(errors="backslashreplace")
 
 
-def emit(text: str, output: Path | None = None, *, for_people: bool = True) -> None:
+def emit(text: str, output: Path | None = None, *, for_people: bool = True, paged: bool = True) -> None:
     """Write a result. Files and what programs read are UTF-8, and long text on a terminal goes through git's pager."""
     if output and _is_file(output):
         replace_file(output, text.encode(errors="backslashreplace"))
@@ -34,7 +34,7 @@ def emit(text: str, output: Path | None = None, *, for_people: bool = True) -> N
         _write(sys.stdout, text.encode(errors="backslashreplace"))
     else:
         encoded = text.encode(sys.stdout.encoding, errors="backslashreplace")
-        if not (_overflows_terminal(text) and _page(encoded)):
+        if not (paged and _overflows_terminal(text) and _page(encoded)):
             _write(sys.stdout, encoded)
 
 
@@ -106,10 +106,9 @@ def _overflows_terminal(text: str) -> bool:
 
 def _page(encoded: bytes) -> bool:
     """Show text in git's pager, and return whether there was one."""
-    import signal
     import subprocess
 
-    from gitfault.git.pager import pager_command
+    from gitfault.git.user_programs import keyboard_left_to_child, pager_command
 
     command = pager_command()
     if command is None:
@@ -119,8 +118,6 @@ def _page(encoded: bytes) -> bool:
         pager = subprocess.Popen(["sh", "-c", command], stdin=subprocess.PIPE, env=environment)
     except FileNotFoundError:
         return False
-    with suppress(BrokenPipeError), pager:
-        # Ctrl-C now belongs to the pager. Leaving before it would garble the terminal.
-        signal.signal(signal.SIGINT, signal.SIG_IGN)
+    with keyboard_left_to_child(), suppress(BrokenPipeError), pager:
         pager.communicate(encoded)
     return pager.returncode != 127  # The shell's "command not found"

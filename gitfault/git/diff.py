@@ -15,6 +15,10 @@ class Edit(NamedTuple):
     new_start: int
     added: int
 
+    @property
+    def new_lines(self) -> range:
+        return range(self.new_start, self.new_start + self.added)
+
 
 def edits(old: bytes, new: bytes, *, ignore_white_space: bool = False) -> list[Edit]:
     flag = _AS_GIT_DIFFS | DiffOption.IGNORE_WHITESPACE if ignore_white_space else _AS_GIT_DIFFS

@@ -8,7 +8,7 @@ from gitfault.output.history import SHORT_ID
 from gitfault.output.terminal import GAP, Terminal, cells, page
 from gitfault.output.text import counted, percent, printable
 from gitfault.review.grouping import group_of
-from gitfault.review.results import RankedEntry, Ranking, Warnings
+from gitfault.review.results import RankedEntry, RankedMethod, Ranking, Warnings
 
 _NAMES_THAT_FIT = 0.9  # Each longer one pushes its own reason aside, and no other.
 _NARROWEST_REASON = 75  # With less room beside the names, reasons go below them.
@@ -30,6 +30,18 @@ def ranking(result: Ranking, terminal: Terminal) -> str:
     return page(lines)
 
 
+def quickfix(rows: Sequence[RankedEntry], terminal: Terminal) -> str:
+    """Write `path:line: text` as compilers do, with paths from the current folder."""
+    return page(
+        printable(f"{terminal.place(row.path, row.line)}: {_summary(row, label)}")
+        for row, label in zip(rows, wording.labels(rows), strict=True)
+    )
+
+
+def _summary(row: RankedEntry, label: str) -> str:
+    return ": ".join(filter(None, (f"{label} (risk {percent(row.probability)})", wording.why(row))))
+
+
 def _list(result: Ranking, terminal: Terminal) -> list[str]:
     figures = wording.ranks_and_figures(result.rows, with_coverage=result.with_coverage)
     lines, *entries = _entries(result.rows, figures, result.level.title(), terminal)
@@ -42,6 +54,11 @@ def _list(result: Ranking, terminal: Terminal) -> list[str]:
         elif not result.group_by and row is first_beyond:
             lines += [terminal.paint("--- beyond the budget ---", "dim")]
         lines += entry
+        if isinstance(row, RankedMethod) and row.source is not None:
+            from gitfault.output.review import source_lines  # It loads Rich and Pygments.
+
+            lines += [""] if lines[-1] else []
+            lines += [*source_lines(row, terminal), ""]
     return lines
 
 
@@ -62,8 +79,7 @@ def push_warning(pushed: Sequence[Warnings], terminal: Terminal) -> str:
     shown = [method for method, _ in found[:_MOST_IN_A_PUSH]]
     lines = [terminal.paint(f"gitfault: this push touches {counted(len(found), 'risky method')}", "bold yellow")]
     for method, label in zip(shown, wording.labels(shown), strict=True):
-        risk = f" (risk {percent(method.probability)})"
-        first, *more = terminal.wrap(": ".join(filter(None, (label + risk, wording.why(method)))), 4)
+        first, *more = terminal.wrap(_summary(method, label), 4)
         name = printable(label)
         lines += [
             GAP + terminal.paint(name, "bold") + first.removeprefix(name) if first.startswith(name) else GAP + first

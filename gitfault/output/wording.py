@@ -43,7 +43,7 @@ def _extent(ranking: Ranking) -> str:
         return f"Review budget: {allowed} of {total}, enough for the {candidates} changed since {ranking.since}"
     if ranking.since:
         return f"{start}{ranking.within_budget:,} of the {candidates} changed since {ranking.since}"
-    fitting = start + counted(ranking.within_budget, ranking.level) + " left" * bool(ranking.reviewed_within_budget)
+    fitting = start + counted(ranking.within_budget, ranking.level)
     if ranking.with_coverage:
         return f"{fitting}, by expected faults in untested code"
     if ranking.expected_share:

@@ -1,10 +1,10 @@
 """The public functions for research: `dataset`, and the two studies, which need the `study` extra."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, TypeVar, Unpack
+from typing import TYPE_CHECKING, Literal, Unpack
 
 from gitfault.api.opening import Location, Options, each, open_at
 from gitfault.api.project import Project
@@ -14,7 +14,7 @@ from gitfault.labels.faults import HORIZON
 from gitfault.labels.past import LabelledPast
 from gitfault.languages import SUFFIXES
 from gitfault.model.prior import shipped_prior
-from gitfault.progress import Progress, no_progress
+from gitfault.progress import no_progress, with_progress
 from gitfault.research.dataset import Dataset, DatasetLevel, class_parts, method_parts
 from gitfault.research.metrics.failed_tests import read_test_failures
 from gitfault.research.releases import Milestone, choose_releases, name_of
@@ -25,7 +25,6 @@ if TYPE_CHECKING:
 
 _JAVA_ONLY = "The study measures only Java code, as the paper does."
 _LEAST = {"trials": 1, "last": 3, "max_rows": 20, "seed": 0}
-_Item = TypeVar("_Item")
 
 
 def dataset(
@@ -56,7 +55,7 @@ def dataset(
     else:
         lines = project.lines(past, [past.moment.back_at(release.position) for release in chosen])
         parts = method_parts(past, chosen, lines)
-    result = Dataset(level, list(_with_progress(parts, len(chosen), "Measuring releases", project.progress)))
+    result = Dataset(level, list(with_progress(parts, len(chosen), "Measuring releases", project.progress)))
     if not len(result):
         raise InputError(
             f"no release has production {'Java classes' if level == 'class' else 'code'}",
@@ -87,7 +86,7 @@ def study_ogino(
     protocols: Sequence[experiment.TrainingProtocol] = ("paper", "closed") if protocol == "both" else (protocol,)
     projects = []
     for name, past, chosen in _histories(paths, releases, 2, at, options, notes):
-        rows = list(_with_progress(release_rows(past, chosen), len(chosen), f"Measuring {name}", runner.progress))
+        rows = list(with_progress(release_rows(past, chosen), len(chosen), f"Measuring {name}", runner.progress))
         projects.append(OginoData.of(name, past, rows))
         if young := [release.name for release in rows if release.days_observed < HORIZON // DAY]:
             notes.append(f"{name} has been observed for under a year since {', '.join(young)}, so faults are missing.")
@@ -122,7 +121,7 @@ def study_arisholm(
     divided = []
     for name, past, chosen in histories:
         wanted = range(len(chosen) - 1)[-last:]
-        rows = _with_progress(
+        rows = with_progress(
             release_rows(past, chosen, wanted, failures), len(wanted), f"Measuring {name}", runner.progress
         )
         data = ArisholmData.of(name, past, list(rows))
@@ -178,13 +177,6 @@ def _java_only(project: Project) -> Project:
     others = tuple(f"*{suffix}" for suffix in SUFFIXES if suffix != ".java")
     settings = replace(project.settings, exclude=(*project.settings.exclude, *others))
     return Project(project.repo, settings, project.jobs, project.progress)
-
-
-def _with_progress(items: Iterable[_Item], total: int, task: str, progress: Progress) -> Iterator[_Item]:
-    progress(task, 0, total)
-    for done, item in enumerate(items, 1):
-        progress(task, done, total)
-        yield item
 
 
 def require_extra(purpose: str, *modules: str) -> None:

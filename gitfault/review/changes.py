@@ -40,8 +40,10 @@ def with_diff(method: RankedMethod, source: bytes, before: Method | None, source
     old, new = _text(before, source_before), _text(method, source)
     found = edits(old, new, ignore_white_space=True) or edits(old, new)
     line = min(method.start_line + found[0].new_start, method.end_line) if found else method.start_line
-    lines = tuple(method.start_line + edit.new_start + step for edit in found for step in range(edit.added))
-    return replace(method, line=line, diff=Diff(len(lines), sum(edit.removed for edit in found), lines=lines))
+    lines = tuple(method.start_line + offset for edit in found for offset in edit.new_lines)
+    removed_above = tuple(method.start_line + edit.new_start for edit in found if not edit.added)
+    diff = Diff(len(lines), sum(edit.removed for edit in found), lines=lines, removed_above=removed_above)
+    return replace(method, line=line, diff=diff)
 
 
 def _spelled(moment: Moment, versions: Versions) -> Iterable[tuple[str, str, int]]:

@@ -12,7 +12,7 @@ from gitfault.history.columns import Floats, Mask, Rows
 from gitfault.history.method import Method
 from gitfault.history.tables import method_id
 from gitfault.model.forecast import Forecast
-from gitfault.review.budget import BudgetSpec, ReviewerShare
+from gitfault.review.budget import Budget, BudgetSpec, ReviewerShare
 from gitfault.review.results import Grouping, Level, Order, RankedClass, RankedMethod, Ranking, Tested
 
 _METHOD_FIELDS = [member.name for member in fields(Method)]
@@ -162,7 +162,7 @@ class ClassMembers:
 def list_methods(ranking: Ranking, listing: Listing, reviewed: Mask, options: ListOptions, reasons: Reasons) -> Ranking:
     """Fill an empty ranking with methods. `reviewed` has a value for each method of the forecast."""
     listing = listing.by_risk() if options.order == "risk" else listing
-    cut = _Cut(ranking.budget.reach(listing.sizes), reviewed[listing.positions])
+    cut = _Cut.of(ranking.budget, listing.sizes, reviewed[listing.positions], options)
     rows = cut.rows_to_show(listing.paths if options.share else [], listing.sizes, options)
     explained = listing.positions[rows[rows < cut.end]].tolist()
     is_whole_list = not (options.all or options.top or options.share or ranking.with_coverage)
@@ -175,13 +175,14 @@ def list_methods(ranking: Ranking, listing: Listing, reviewed: Mask, options: Li
 
 
 def list_classes(ranking: Ranking, listing: Listing, reviewed: Mask, options: ListOptions, reasons: Reasons) -> Ranking:
-    """Fill an empty ranking with classes. All its methods decide a class's place, and its row sums the unreviewed."""
+    """Fill an empty ranking with classes. Each sums its unreviewed methods."""
     whole = listing.classes()
-    keys = sorted(whole, key=lambda key: -(whole[key].probability if options.order == "risk" else whole[key].score))
     is_left = ~reviewed[listing.positions]
     left = whole if is_left.all() else listing.take(is_left).classes()
-    sizes = [whole[key].statements for key in keys]
-    cut = _Cut(ranking.budget.reach(sizes), np.array([key not in left for key in keys], bool))
+    ranked = whole if options.share else whole | left
+    keys = sorted(ranked, key=lambda key: -(ranked[key].probability if options.order == "risk" else ranked[key].score))
+    sizes = [ranked[key].statements for key in keys]
+    cut = _Cut.of(ranking.budget, sizes, np.array([key not in left for key in keys], bool), options)
     rows = cut.rows_to_show([path for path, _ in keys], sizes, options)
     shown = [left[keys[row]] for row in rows.tolist()]
     explained = [members.best for members, row in zip(shown, rows.tolist(), strict=True) if row < cut.end]
@@ -193,15 +194,25 @@ def list_classes(ranking: Ranking, listing: Listing, reviewed: Mask, options: Li
 
 @dataclass(frozen=True, slots=True)
 class _Cut:
-    """Where the budget ends in a list that still holds the reviewed entries. So a mark lets no other entry in."""
+    """Where the budget ends, in a list that still holds the reviewed entries."""
 
     end: int
     reviewed: Mask
 
+    @classmethod
+    def of(cls, budget: Budget, sizes: Sequence[int], reviewed: Mask, options: ListOptions) -> "_Cut":
+        """The next entries take the place of reviewed ones, but the list gets no more rows than it had without marks."""
+        end = budget.reach(sizes)
+        if options.share or not reviewed[:end].any():  # Each reviewer has other marks, so a share must ignore them.
+            return cls(end, reviewed)
+        unreviewed = np.flatnonzero(~reviewed)
+        count = min(budget.reach(sizes[row] for row in unreviewed.tolist()), end)
+        return cls(int(unreviewed[count]) if count < len(unreviewed) else len(sizes), reviewed)
+
     def rows_to_show(self, paths: Sequence[str], sizes: Sequence[int], options: ListOptions) -> Rows:
         count = len(sizes) if options.all else self.end
         rows = np.arange(count)
-        if options.share:  # Reviewed entries count here too, since each reviewer has other marks.
+        if options.share:
             count = min(count, options.top or count)
             rows = np.flatnonzero(options.share.holds(paths[:count], sizes[:count]))
         return rows[~self.reviewed[rows]][: options.top]
@@ -215,7 +226,6 @@ class _Cut:
             ranking,
             candidates=int((~self.reviewed).sum()),
             within_budget=int(is_left.sum()),
-            reviewed_within_budget=int((~is_left).sum()),
             expected_faults=float(expected_faults[: self.end][is_left].sum()),
         )
 

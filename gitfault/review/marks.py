@@ -113,7 +113,7 @@ def edit_marks(repo: Repository, edit: Callable[[set[Mark]], set[Mark]]) -> None
     """Replace the marks by what `edit` makes of them. Other writers wait, and readers see the old or the new."""
     from filelock import FileLock, Timeout
 
-    file = _writable_file(repo)
+    file = writable_marks_file(repo)
     try:
         with FileLock(_lock_file(repo), timeout=_LOCK_SECONDS):
             content = _working_content(repo)
@@ -142,7 +142,7 @@ def _working_content(repo: Repository) -> bytes:
     return content or b""
 
 
-def _writable_file(repo: Repository) -> Path:
+def writable_marks_file(repo: Repository) -> Path:
     if repo.bare:
         raise InputError("a bare clone has no place for marks", hint="Mark methods in a clone with a working tree.")
     file = repo.root / MARKS_FILE

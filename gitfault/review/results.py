@@ -34,6 +34,7 @@ class Diff:
     removed: int
     is_new: bool = False
     lines: tuple[int, ...] = ()  # those that it added or changed, in the new file
+    removed_above: tuple[int, ...] = ()  # the lines that follow a pure deletion
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,7 +104,6 @@ class Ranking:
     expected_share: float | None = None  # the same, as a share of next year's bug fixes
     too_long: tuple[RankedMethod, ...] = ()  # among the riskiest methods, yet beyond the budget for their size
     reviewed: int = 0  # methods left out for their marks
-    reviewed_within_budget: int = 0  # These entries keep their part of the budget, so that the list does not refill.
     reviewed_in_change: tuple[Method, ...] = ()  # A change's own author may have set the marks, so they are named.
     notes: tuple[str, ...] = ()
 

@@ -26,9 +26,14 @@ from gitfault.cli.options import (
     range_and_paths,
     working,
 )
+from gitfault.cli.options import GroupBy
 from gitfault.errors import UsageError
 from gitfault.review.results import Grouping, Level
 
+WithSource = Annotated[
+    bool,
+    typer.Option("--with-source", help="Add each method's source. JSON and Markdown also get its past fixes' diffs."),
+]
 Coverage = Annotated[
     list[Path] | None,
     typer.Option(metavar="FILE", help="A JaCoCo XML report: order by expected faults in untested code. Repeatable."),
@@ -45,9 +50,14 @@ def rank(
     order: OrderOption = "score",
     share: ShareOption = None,
     since: Since = None,
-    coverage: Coverage = None,
+    coverage: WithSource = Annotated[
+    bool,
+    typer.Option("--with-source", help="Add each method's source. JSON and Markdown also get its past fixes' diffs."),
+]
+Coverage = None,
     level: Annotated[Level, typer.Option(help="A class sums its methods' expected faults and statements.")] = "method",
-    group_by: Annotated[Grouping | None, typer.Option(help="Put the same selection in reading order.")] = None,
+    group_by: GroupBy = None,
+    with_source: WithSource = False,
     at: At = None,
     form: ListFormatOption = None,
     output: Output = None,
@@ -67,6 +77,8 @@ def rank(
     form = lists.chosen_format(form, output)
     if level == "class" and form in lists.ANNOTATIONS:
         raise UsageError(f"--format {form} is for methods", hint="Leave out --level class, or choose another format.")
+    if with_source and form not in ("table", "json", "markdown"):
+        raise UsageError(f"--format {form} has no place for source code", hint="Choose json or markdown.")
     range, paths = range_and_paths(context, arguments)
     with working(jobs, allow_shallow) as options:
         ranking = gitfault.rank(
@@ -84,6 +96,7 @@ def rank(
             coverage=coverage or (),
             level=level,
             group_by=group_by,
+            with_source=with_source,
             **options,
         )
     lists.write(ranking, form, output)

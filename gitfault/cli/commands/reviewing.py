@@ -1,4 +1,4 @@
-"""`git fault reviewed`"""
+"""`git fault review` and `reviewed`"""
 
 from typing import Annotated
 
@@ -6,7 +6,24 @@ import typer
 
 import gitfault
 from gitfault.cli import streams
-from gitfault.cli.options import AllowShallow, Format, Jobs, Output, rejoined, working
+from gitfault.cli.options import (
+    AllowShallow,
+    At,
+    BudgetOption,
+    Format,
+    GroupBy,
+    Jobs,
+    OrderOption,
+    Output,
+    RangeAndPaths,
+    ShareOption,
+    Since,
+    Staged,
+    Top,
+    range_and_paths,
+    rejoined,
+    working,
+)
 from gitfault.errors import UsageError
 from gitfault.output import marks
 
@@ -14,6 +31,56 @@ Targets = Annotated[
     list[str] | None,
     typer.Argument(metavar="[TARGET...]", help="Methods, as PATH:LINE or Class.method, or whole classes or files."),
 ]
+
+
+def review(
+    context: typer.Context,
+    arguments: RangeAndPaths = None,
+    staged: Staged = False,
+    budget: BudgetOption = None,
+    top: Top = None,
+    order: OrderOption = "score",
+    share: ShareOption = None,
+    since: Since = None,
+    group_by: GroupBy = None,
+    new: Annotated[
+        bool, typer.Option("--new", help="Drop the stored batch, and start on the list as it is now.")
+    ] = False,
+    at: At = None,
+    jobs: Jobs = None,
+    allow_shallow: AllowShallow = False,
+) -> None:
+    """Go through the list, one method at a time.
+
+    The list of `git fault rank` becomes a fixed batch. For each method you see its source, the lines that past bug
+    fixes or the range changed, and why it is listed. Answer with a letter and Enter, as in `git add -p`. The same
+    command resumes where you stopped.
+
+    \b
+    y  mark as reviewed     e  open in git's editor     u  undo
+    n  skip                 f  show past bug fixes      q  quit
+    ?  help                 p  print again
+    """
+    from gitfault.cli import review_loop
+
+    range, paths = range_and_paths(context, arguments)
+    with working(jobs, allow_shallow) as options:
+        session = gitfault.start_review(
+            ".",
+            range,
+            staged=staged,
+            paths=paths,
+            at=at,
+            budget=budget,
+            top=top,
+            order=order,
+            share=share,
+            since=since,
+            group_by=group_by,
+            new=new,
+            **options,
+        )
+    review_loop.run(session)
 
 
 def reviewed(
