@@ -29,3 +29,14 @@ def edits(old: bytes, new: bytes, *, ignore_white_space: bool = False) -> list[E
         )
         for hunk in pygit2.Patch.create_from(old, new, flag=flag, context_lines=0).hunks
     ]
+
+
+def unified_diff(old: str, new: str, old_first_line: int, new_first_line: int) -> str:
+    """Return the hunks that `git diff -w` shows for two excerpts, with the line numbers of their files."""
+    patch = pygit2.Patch.create_from(old.encode(), new.encode(), flag=_AS_GIT_DIFFS | DiffOption.IGNORE_WHITESPACE)
+    lines = []
+    for hunk in patch.hunks:
+        old_start, new_start = hunk.old_start + old_first_line - 1, hunk.new_start + new_first_line - 1
+        lines.append(f"@@ -{old_start},{hunk.old_lines} +{new_start},{hunk.new_lines} @@\n")
+        lines += [line.origin + line.content for line in hunk.lines]
+    return "".join(lines)

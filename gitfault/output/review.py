@@ -1,6 +1,7 @@
 """The screens of `review`: one method with its highlighted source, its past fixes, and the closing summary."""
 
 from collections.abc import Iterator, Sequence
+from textwrap import dedent
 from typing import TYPE_CHECKING, NamedTuple
 
 from rich.syntax import Syntax
@@ -67,7 +68,7 @@ def method_screen(step: "ReviewStep", terminal: Terminal, *, of_change: bool) ->
 
 def source_lines(method: RankedMethod, terminal: Terminal) -> list[str]:
     """Return the highlighted source with line numbers and signs in the margin, and then what the signs mean."""
-    code = "\n".join(map(printable_code, (method.source or "").removesuffix("\n").split("\n")))
+    code = dedent("\n".join(map(printable_code, (method.source or "").removesuffix("\n").split("\n"))))
     highlighted = Syntax("", language_of(method.path).lexer, theme="ansi_dark").highlight(code)
     signs = [sign for sign in _signs(method) if sign.lines]
     table = Table.grid(padding=(0, 1))

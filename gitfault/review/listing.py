@@ -201,7 +201,7 @@ class _Cut:
 
     @classmethod
     def of(cls, budget: Budget, sizes: Sequence[int], reviewed: Mask, options: ListOptions) -> "_Cut":
-        """The next entries take the place of reviewed ones, but the list gets no more rows than it had without marks."""
+        """The next entries take the place of reviewed ones, but the list gets no more rows than it had unmarked."""
         end = budget.reach(sizes)
         if options.share or not reviewed[:end].any():  # Each reviewer has other marks, so a share must ignore them.
             return cls(end, reviewed)

@@ -1,14 +1,12 @@
 """Adds to a listed method its source, and what each past bug fix changed in it."""
 
-import difflib
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from gitfault.git.diff import Edit, edits
+from gitfault.git.diff import Edit, edits, unified_diff
 from gitfault.git.objects import BlobReader
 from gitfault.labels.past import LabelledPast
 from gitfault.labels.reports import CommitSummary, past_fixes
@@ -17,12 +15,14 @@ from gitfault.languages.source import SourceFile
 from gitfault.languages.text import UnreadableError, text_lines
 from gitfault.review.results import PastFix, RankedMethod
 
-_HUNK_HEADER = re.compile(r"@@ -(\d+)(,\d+)? \+(\d+)(,\d+)? @@")
-
 
 class MethodText(NamedTuple):
     start_line: int
-    lines: list[str]
+    text: str
+
+    @classmethod
+    def of(cls, file_lines: Sequence[str], first: int, last: int) -> "MethodText":
+        return cls(first, "".join(f"{line}\n" for line in file_lines[first - 1 : last]))
 
 
 class MethodSources:
@@ -37,11 +37,11 @@ class MethodSources:
         self._last_outline: Outline | None = None  # The next version is parsed only where it differs from this.
 
     def added_to(self, method: RankedMethod) -> RankedMethod:
-        lines = text_lines(self._files[method.path])[method.start_line - 1 : method.end_line]
-        now, identity = MethodText(method.start_line, lines), self._identities[method.id]
+        now = MethodText.of(text_lines(self._files[method.path]), method.start_line, method.end_line)
+        identity = self._identities[method.id]
         with BlobReader(self._past.repo) as reader:
             fixes = tuple(self._past_fix(fix, identity, now, reader) for fix in self._fixes[method.id])
-        return replace(method, source=_joined(lines), fixes=fixes)
+        return replace(method, source=now.text, fixes=fixes)
 
     def _past_fix(self, fix: CommitSummary, identity: int, now: MethodText, reader: BlobReader) -> PastFix:
         history = self._past.history
@@ -53,7 +53,8 @@ class MethodSources:
             return PastFix(fix.commit, fix.date, fix.subject, diff="", lines=())
         written = [line for edit in _edits(before, after) for line in edit.new_lines]
         still_there = tuple(now.start_line + line for line in _unchanged(written, _edits(after, now)))
-        return PastFix(fix.commit, fix.date, fix.subject, _joined(_unified_diff(before, after)), still_there)
+        diff = unified_diff(before.text, after.text, before.start_line, after.start_line)
+        return PastFix(fix.commit, fix.date, fix.subject, diff, still_there)
 
     def _read(self, version: int, revision: str, reader: BlobReader) -> MethodText | None:
         versions, strings = self._past.history.versions, self._past.history.strings
@@ -70,12 +71,11 @@ class MethodSources:
         self._last_outline = file.outline
         if not (place := file.places.get((strings[versions.owner[version]], strings[versions.signature[version]]))):
             return None
-        first, last = place
-        return MethodText(first, file.lines[first - 1 : last])
+        return MethodText.of(file.lines, *place)
 
 
 def _edits(old: MethodText, new: MethodText) -> list[Edit]:
-    return edits(_joined(old.lines).encode(), _joined(new.lines).encode(), ignore_white_space=True)
+    return edits(old.text.encode(), new.text.encode(), ignore_white_space=True)
 
 
 def _unchanged(lines: Iterable[int], changes: Sequence[Edit]) -> Iterator[int]:
@@ -84,18 +84,3 @@ def _unchanged(lines: Iterable[int], changes: Sequence[Edit]) -> Iterator[int]:
         earlier = [edit for edit in changes if edit.old_start <= line]
         if all(edit.old_start + edit.removed <= line for edit in earlier):
             yield line + sum(edit.added - edit.removed for edit in earlier)
-
-
-def _unified_diff(old: MethodText, new: MethodText) -> Iterator[str]:
-    """Yield the hunks, with the line numbers that the two files have."""
-    for line in list(difflib.unified_diff(old.lines, new.lines, lineterm=""))[len(("---", "+++")) :]:
-        if header := _HUNK_HEADER.fullmatch(line):
-            old_start, old_count, new_start, new_count = header.groups("")
-            old_line, new_line = int(old_start) + old.start_line - 1, int(new_start) + new.start_line - 1
-            yield f"@@ -{old_line}{old_count} +{new_line}{new_count} @@"
-        else:
-            yield line
-
-
-def _joined(lines: Iterable[str]) -> str:
-    return "".join(f"{line}\n" for line in lines)

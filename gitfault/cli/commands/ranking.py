@@ -12,6 +12,7 @@ from gitfault.cli.options import (
     At,
     BudgetOption,
     Format,
+    GroupBy,
     Jobs,
     ListFormatOption,
     OrderOption,
@@ -26,9 +27,8 @@ from gitfault.cli.options import (
     range_and_paths,
     working,
 )
-from gitfault.cli.options import GroupBy
 from gitfault.errors import UsageError
-from gitfault.review.results import Grouping, Level
+from gitfault.review.results import Level
 
 WithSource = Annotated[
     bool,
@@ -50,11 +50,7 @@ def rank(
     order: OrderOption = "score",
     share: ShareOption = None,
     since: Since = None,
-    coverage: WithSource = Annotated[
-    bool,
-    typer.Option("--with-source", help="Add each method's source. JSON and Markdown also get its past fixes' diffs."),
-]
-Coverage = None,
+    coverage: Coverage = None,
     level: Annotated[Level, typer.Option(help="A class sums its methods' expected faults and statements.")] = "method",
     group_by: GroupBy = None,
     with_source: WithSource = False,
