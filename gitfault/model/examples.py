@@ -49,13 +49,13 @@ class Examples:
 
     def offsets(self, log_density: Floats) -> Floats:
         """Scale a guess so that it expects as many faults as came. A model then learns where they lie, not how many."""
-        log_guess: Floats = np.log(exposure(self.statements), dtype=np.float64) + log_density
+        log_guess = np.log(exposure(self.statements)) + log_density
         return log_guess + math.log((self.targets @ self.weights) / (np.exp(log_guess) @ self.weights))
 
 
 def exposure(statements: Ints) -> Floats:
     """The offset of the Poisson models. A declaration can be wrong in more ways than a statement."""
-    return statements + 1.0
+    return statements.astype(np.float64) + 1
 
 
 def stacked(examples: Sequence[Examples], log_densities: Sequence[Floats], weights: Sequence[float]) -> TrainingRows:
