@@ -147,6 +147,7 @@ def test_a_hotfix_is_a_fix_by_its_subject_or_its_branch(shop):
     on_branch, _ = shop.branch("hotfix/1.0.1", "SHOP-12", merge="Merge branch 'hotfix/1.0.1' into main")
     named = [shop.change(message) for message in ("hotfix: cart total", "[HOT-FIX] Coupons", "Hotfix for the till")]
     shop.change("Hotfix a typo in the Javadoc")
+    shop.change("Bump the version for the hotfix")
 
     assert set(shop.fixes()) == {on_branch, *named}
 

@@ -3,15 +3,13 @@
 from pathlib import Path
 
 import numpy as np
+from fix_labels import Example
+from train_fixes import TrainingData, train, word_matrix
 
 from gitfault.labels.fixes.messages import parse_message
 
 
-def test_training_learns_the_words_that_projects_share_and_no_names(monkeypatch):
-    monkeypatch.syspath_prepend(Path(__file__).parents[1] / "training")
-    from fix_labels import Example
-    from train_fixes import TrainingData, train, word_matrix
-
+def test_training_learns_the_words_that_projects_share_and_no_names():
     chances = {"Fix a leak in acme": 1.0, "Add an option to acme": 0.0}
     examples = [
         Example(f"shop/{project}", "", chance, f"{message} {'jargon' * (project == 0)}", Path())

@@ -134,7 +134,7 @@ def cross_validate(data: TrainingData, scored: Path) -> None:
     """Judge the commits of one label file, each with a model that has not seen its project."""
     _, projects = np.unique([example.project for example in data.examples], return_inverse=True)
     rows = np.flatnonzero([example.source == scored for example in data.examples])
-    scores = np.zeros(len(data.examples))
+    scores = np.zeros(len(data.examples), int)
     for fold in range(FOLDS):
         model, tested = train(data, projects % FOLDS != fold), rows[projects[rows] % FOLDS == fold]
         words = model.score_messages([parse_message(data.examples[row].message) for row in tested])

@@ -37,7 +37,7 @@ class _Words(NamedTuple):
 
 
 _LANGUAGES = {
-    "English": _Words(fix=r"hot[-_]?fix", harmless=r"hotfix_(?:release|version|branch)"),
+    "English": _Words(fix=r"hot[-_]?fix", harmless=r"hotfix_(?:release|version|branch|support) for_(?:the_)?hotfix"),
     "Chinese": _Words(
         fix=r"""修复 修復 修正 纠正 糾正 解决 解決 缺陷 漏洞 空指针 空指標 死锁 死鎖 死循环 泄漏 泄露 洩漏 崩溃 崩潰
             闪退 越界 溢出 乱码 (?<=[一-鿿])_?bug(?!z) (?<![a-z])bug_?(?=[一-鿿])""",

@@ -23,7 +23,7 @@ _SQUASHED = re.compile(r"\([#!]\d+\)\s*$")
 _MERGE_TITLE = re.compile(r"Merged PR \d+:|Pull request #\d+:")
 # Gerrit only repeats what the commits say, and "Fixed conflicts" is about the merging itself.
 _UNINFORMATIVE_MERGE = re.compile(r'Merge (?:changes? |")|.*\bconflicts\b', re.IGNORECASE)
-_FIX_BRANCH = re.compile(r"(?:^|/)(?:hot|bug)[-_]?fix(?:es)?(?![a-z])", re.IGNORECASE)
+_FIX_BRANCH = re.compile(r"(?:origin/)?(?:hot|bug)[-_]?fix(?:es)?(?![a-z])", re.IGNORECASE)
 _BRANCH_SEPARATOR = re.compile(r"[/_]|-(?!\d)")
 _MERGED_BRANCH = re.compile(
     r"Merge(?:d in | pull request #\d+ (?:in \S+ )?from (?:[^/\s]+/)?| (?:remote[- ](?:tracking )?)?branch '?)([^\s']+)"
@@ -134,7 +134,7 @@ def _parse_merge(message: str) -> ParsedMessage:
         return ParsedMessage("") if _UNINFORMATIVE_MERGE.match(subject) else _parse_commit(f"{subject}\n{body}")
     name = _BRANCH_SEPARATOR.sub(" ", branch[1].removeprefix("origin/"))
     parsed = _parse_commit(f"{body}\n{name}" if body else name)
-    if parsed.declared is DeclaredType.NOTHING and _FIX_BRANCH.search(branch[1]):
+    if parsed.declared is DeclaredType.NOTHING and _FIX_BRANCH.match(branch[1]):
         return parsed._replace(declared=DeclaredType.FIX)
     return parsed
 

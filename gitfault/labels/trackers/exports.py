@@ -209,7 +209,7 @@ def _kind(system: System, row: _Row, labels: list[str]) -> tuple[str, bool | Non
         return row.severity, False
     if system == "Bugzilla" and not row.kind:
         # Bugzilla calls every entry a bug, and only the severity tells the enhancements apart.
-        return "bug", True if row.severity else None
+        return "bug", True if plain(row.severity) not in ("", "na") else None
     meanings = {label: _label_is_bug(label) for label in labels}
     if row.kind:
         meanings = {row.kind: _type_is_bug(row.kind)} | meanings
