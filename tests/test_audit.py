@@ -16,9 +16,11 @@ from builder import RepoBuilder
 from scripted_reader import BUG, methods_in
 
 import gitfault
+from gitfault.auditing.opinions import ReaderRecord
+from gitfault.auditing.store import ReadingStore
 
 CLASSES, FIXES = 8, 16
-UNFIXED = "step7x9"  # the one method whose bug is still there
+UNFIXED = "step2x9"  # the one method whose bug is still there
 
 
 def members(number, fixed):
@@ -85,7 +87,7 @@ def test_a_good_reader_moves_the_bug_to_the_top_in_every_format(project):
     assert before[UNFIXED].rank > 16 and after[UNFIXED].probability > 5 * before[UNFIXED].probability
     assert [method.score for method in after.values()] == sorted((m.score for m in after.values()), reverse=True)
 
-    explained = project.fault_json("explain", f"Part7.{UNFIXED}")
+    explained = project.fault_json("explain", f"Part2.{UNFIXED}")
     assert explained["method"] == first and explained["factors"][0]["topic"] == "reading"
     assert gitfault.report(project.root).methods[0].reading.line == line
     for form in ("table", "markdown", "sarif", "github", "gitlab", "csv"):
@@ -135,8 +137,8 @@ def test_a_second_audit_sends_only_what_changed(project):
     shutil.rmtree(project.root / ".git/fault")
     assert project.git("status", "--porcelain") == ""
 
-    moved = members(7, FIXES).replace(f"    a = {BUG}", f"    // a remark\n\n    a = {BUG}")
-    project.commit("Log more", Part7=moved, Part3=members(3, FIXES).replace('"step3x3", 0', '"step3x3", 9'))
+    moved = members(2, FIXES).replace(f"    a = {BUG}", f"    // a remark\n\n    a = {BUG}")
+    project.commit("Log more", Part2=moved, Part3=members(3, FIXES).replace('"step3x3", 0', '"step3x3", 9'))
     first = gitfault.audit(project.root, budget="100%", yes=True).ranking.methods[0]
 
     assert names_sent(calls()) == ["step3x3"]
@@ -192,21 +194,22 @@ def test_on_a_terminal_it_asks_first(shop):
         os.close(theirs)
 
 
-def test_bad_answers_are_retried_once_and_reported(shop):
-    calls = use_reader(shop, "prose")
-    failed = shop.fault("audit", "--yes")
-    assert failed.returncode == 3 and "no usable answer" in failed.stderr and len(calls()) == 2
+def test_bad_answers_are_retried_once_and_reported(repo):
+    repo.commit("Start", Shelf=sample_shop.calm("Shelf", 20))
+    calls = use_reader(repo, "prose")
+    failed = repo.fault("audit", "--yes")
+    assert failed.returncode == 0 and "no usable answer" in failed.stderr and len(calls()) == 2
 
-    calls = use_reader(shop, "cut-off")
-    done = shop.fault("audit", "--yes")
+    calls = use_reader(repo, "cut-off")
+    done = repo.fault("audit", "--yes")
     first, retry = (methods_in(call["prompt"]) for call in calls())
     assert done.returncode == 0 and list(retry) == list(first)[-1:]
     assert "1 prompt failed, leaving 1 method unread" in done.stderr and "cautious default" in done.stderr
 
     for command, cause in (("./nowhere", "its full path"), ("sleep 60", "within 0.2 seconds"), ("yes", "far more")):
-        shop.git("config", "fault.reader", command)
+        repo.git("config", "fault.reader", command)
         with pytest.raises(gitfault.InputError, match=cause):
-            gitfault.audit(shop.root, yes=True, timeout=0.2 if "sleep" in command else 60)
+            gitfault.audit(repo.root, yes=True, timeout=0.2 if "sleep" in command else 60)
 
 
 @pytest.mark.skipif(os.name == "nt", reason="It sends a signal.")
@@ -244,7 +247,7 @@ def test_export_and_import(project, tmp_path):
 
     for file, prompt in prompts.items():  # Newer answers replace the older ones.
         file.with_suffix(".json").write_text(scripted_reader.answer("perfect", prompt), "utf-16")
-    project.write(Part7="\n\n" + members(7, FIXES))
+    project.write(Part2="\n\n" + members(2, FIXES))
     first = project.fault_json("audit", "--import", str(folder))["methods"][0]
     assert BUG in (project.root / first["path"]).read_text().split("\n")[first["reading"]["line"] - 1]
 
@@ -274,7 +277,8 @@ def test_readings_of_format_version_1_stay_readable(repo):
     (stored,) = (file for file in folder.glob("*/*.json") if "second price" in file.read_text())
 
     reading = by_name(repo)["total"].reading
-    assert "failed its test" in by_name(repo)["total"].reasons[0], "the stored control was rated the wrong way round"
+    (files,) = ReadingStore(folder).load().values()
+    assert (ReaderRecord(files).trust.pairs, ReaderRecord(files).trust.success) == (1, 0)
     assert (reading.rating, reading.fault, reading.line) == (80, "It adds only the second price.", 6)
 
     content = stored.read_text()

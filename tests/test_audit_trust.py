@@ -22,7 +22,7 @@ def test_the_weight_grows_with_skill_and_with_the_number_of_controls():
     guessing, good, better_known, perfect = (weights_of(*reader) for reader in ((0, 40), (1, 40), (1, 100), (6, 40)))
     assert np.mean(guessing == 0) > 0.95 and np.mean(good > 0) > 0.95
     assert 0.6 < good.mean() < better_known.mean() < 1 and perfect.min() > 1.5
-    assert measure_trust(np.zeros(3), np.ones(3)).weight == 0 < measure_trust(np.zeros(0), np.zeros(0)).weight
+    assert measure_trust(np.zeros(8), np.ones(8)).weight == 0 < measure_trust(np.zeros(1), np.ones(1)).weight
 
 
 def test_risk_stays_calibrated_when_ratings_also_follow_size():

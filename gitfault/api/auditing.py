@@ -30,6 +30,7 @@ from gitfault.settings import SETTINGS_FILE
 @dataclass(frozen=True, slots=True)
 class AuditOutcome:
     read: int  # methods that got a reading in this run, controls among them
+    suspicions: int  # of those, the methods in which the reader names a fault
     unread: int  # that were asked about, and got none
     failures: tuple[str, ...]  # the cause for each prompt with such methods
     trust: Trust | None  # None if the reader has read nothing yet
@@ -163,6 +164,11 @@ class Auditor:
                 hint="Import them in the clone that exported them, or repeat the same --export here first.",
             )
         readings = {name: reading for prompt in prompts for name, reading in prompt.readings.items()}
+        if not readings:
+            raise InputError(
+                f"{folder} holds no usable answer: {prompts[0].failure}",
+                hint='Save the answer to each N.txt as N.json: {"methods": [{"id": "…", "rating": 70}]}',
+            )
         record, run, asked = self._record(IMPORTED_READER), self._next_run(), set()
         for export in exports:
             questions = {name: question for name, question in export.questions.items() if name in ids}
@@ -185,11 +191,11 @@ class Auditor:
 
     def _outcome(self, reader: str, asked: set[str], failures: Sequence[str]) -> AuditOutcome:
         record = self._record(reader)
-        if failures and not record.answers:
-            raise InputError(
-                f"the reader gave no usable answer: {failures[0]}",
-                hint='An answer must hold {"methods": [{"id": "…", "rating": 70}]}. --export DIR shows a prompt.\n'
-                "A model with a small context needs a lower --batch-tokens.",
-            )
-        read = len(asked & record.answers.keys())
-        return AuditOutcome(read, len(asked) - read, tuple(failures), record.trust if record.answers else None)
+        read = asked & record.answers.keys()
+        return AuditOutcome(
+            read=len(read),
+            suspicions=sum(bool(record.answers[digest].fault) for digest in read),
+            unread=len(asked - read),
+            failures=tuple(failures),
+            trust=record.trust if record.answers else None,
+        )

@@ -15,6 +15,7 @@ from gitfault.auditing.answers import LONGEST_ANSWER, read_answer
 from gitfault.auditing.excerpts import Excerpt
 from gitfault.auditing.prompts import prompt_for
 from gitfault.auditing.reading import Reading
+from gitfault.errors import InputError
 from gitfault.progress import Progress
 
 _ATTEMPTS = 2
@@ -32,7 +33,7 @@ class _CallError(Exception):
 class ReaderCommand:
     def __init__(self, command: str, *, calls: int, timeout_seconds: float) -> None:
         self._command, self._calls, self._timeout_seconds = command, calls, timeout_seconds
-        self._stopped, self._has_answered = Event(), Event()
+        self._stopped, self._has_run, self._has_answered = Event(), Event(), Event()
 
     def read(
         self, batches: Sequence[Sequence[Excerpt]], keep: Callable[[Mapping[str, Reading]], None], progress: Progress
@@ -47,9 +48,15 @@ class ReaderCommand:
                     failures += filter(None, [future.result()])
                     progress("Waiting for the reader", done, len(batches))
                     if len(failures) >= _FAILURES_TO_GIVE_UP and not self._has_answered.is_set():
+                        failures += [f"given up, because the first {done} prompts failed"] * (len(batches) - done)
                         break
             finally:  # Also on Ctrl-C, so that no call goes on costing money.
                 self._stopped.set()
+        if failures and not self._has_run.is_set():
+            raise InputError(
+                f"the reader failed: {failures[0]}",
+                hint="fault.reader must be a command that reads a prompt on stdin, and prints the answer.",
+            )
         return failures
 
     def _read_batch(self, batch: Sequence[Excerpt], keep: Callable[[Mapping[str, Reading]], None]) -> str | None:
@@ -61,6 +68,7 @@ class ReaderCommand:
             except _CallError as error:
                 cause = str(error)
                 continue
+            self._has_run.set()
             if readings := read_answer(answer, {excerpt.id for excerpt in batch}):
                 keep(readings)
                 self._has_answered.set()

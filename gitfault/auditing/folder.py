@@ -24,9 +24,9 @@ class AnsweredPrompt(NamedTuple):
 def write_prompts(folder: Path, prompts: Sequence[str]) -> None:
     """Files that are there stay, because they may be answers that were paid for. The numbers go on after theirs."""
     folder.mkdir(parents=True, exist_ok=True)
-    present = {_text(file, _LONGEST_PROMPT) for file in _prompt_files(folder)}
+    present = [ids_in(_text(file, _LONGEST_PROMPT)) for file in _prompt_files(folder)]
     last = max((int(file.stem) for file in folder.iterdir() if re.fullmatch(r"[0-9]+", file.stem)), default=0)
-    for number, prompt in enumerate((prompt for prompt in prompts if prompt not in present), last + 1):
+    for number, prompt in enumerate((prompt for prompt in prompts if ids_in(prompt) not in present), last + 1):
         replace_file(folder / f"{number}.txt", prompt.encode())
 
 

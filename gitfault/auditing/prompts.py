@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from gitfault.auditing import BATCH_TOKENS
 from gitfault.auditing.excerpts import Excerpt
 
-_CHARACTERS_PER_TOKEN = 3.5
+_CHARACTERS_PER_TOKEN = 3.2
 _MOST_IN_A_BATCH = 20  # A model gives each of many short methods too little thought.
 _HEADING = re.compile(r"^### (\w+)\s*$", re.MULTILINE)
 

@@ -9,7 +9,8 @@ from gitfault.history.columns import Floats, Ints
 from gitfault.model.scoring import score
 
 FEWEST_PAIRS = 12  # With fewer, even a good reader would seldom pass the test.
-_DEFAULT_WEIGHT = 0.15  # So low that a reader that guesses leaves nine tenths of the list in place
+_FEWEST_PAIRS_TO_FAIL = 6
+_DEFAULT_WEIGHT = 0.1  # So low that a reader that guesses leaves about nine tenths of the list in place
 _LUCKY_Z_SCORE = 2.0  # One guessing reader in 44 gets this far above chance.
 _WEIGHT_PRIOR_VARIANCE = 2.0  # Keeps the weight of a reader that makes no mistake finite.
 _LARGEST_FACTOR = 30
@@ -57,7 +58,8 @@ def measure_trust(faulty: Floats, sound: Floats) -> Trust:
     # This share is 0 for any result that luck explains, and nears 1 as the controls grow in number.
     share = 1 - (_LUCKY_Z_SCORE / z_score) ** 2 if z_score > _LUCKY_Z_SCORE else 0.0
     earned = float(share * max(_logistic_slope(faulty, sound), 0))
-    if pairs < FEWEST_PAIRS and success >= 0.5 and earned < _DEFAULT_WEIGHT:
+    looks_useless = pairs >= _FEWEST_PAIRS_TO_FAIL and success <= 0.5
+    if pairs < FEWEST_PAIRS and not looks_useless and earned < _DEFAULT_WEIGHT:
         return Trust(TrustBasis.DEFAULT, _DEFAULT_WEIGHT, pairs, success)
     return Trust(TrustBasis.EARNED if earned else TrustBasis.FAILED, earned, pairs, success)
 

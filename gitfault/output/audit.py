@@ -27,7 +27,7 @@ def plan_lines(plan: AuditPlan, destination: str) -> Iterator[str]:
 
 def outcome_lines(outcome: AuditOutcome) -> Iterator[str]:
     if outcome.read:
-        yield f"The reader rated {counted(outcome.read, 'method')}."
+        yield f"The reader rated {counted(outcome.read, 'method')}, and suspects a fault in {outcome.suspicions:,}."
     if outcome.failures:
         failed = (
             f"{counted(len(outcome.failures), 'prompt')} failed, leaving {counted(outcome.unread, 'method')} unread"
@@ -37,6 +37,9 @@ def outcome_lines(outcome: AuditOutcome) -> Iterator[str]:
             yield f"warning: {cause}" + f" ({prompts:,} prompts)" * (prompts > 1)
     if outcome.trust:
         yield _trust_sentence(outcome.trust)
+    elif outcome.failures:
+        yield "The reader gave no usable answer, so it gets no weight and leaves the list as it was."
+        yield "hint: A model with a small context needs a lower --batch-tokens. --export DIR shows the prompts."
 
 
 def _trust_sentence(trust: Trust) -> str:
