@@ -8,7 +8,7 @@ import sys
 import time
 from pathlib import Path
 
-BUG = "offByOne("
+BUG = "limit(13, "
 FAULT = "It skips <b>the last</b> [item](http://x.invalid) \x1b[31m\n::error::of the list."
 
 

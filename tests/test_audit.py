@@ -30,7 +30,7 @@ def members(number, fixed):
         name = f"step{number}x{index}"
         has_bug = name == UNFIXED or (index < 2 and 2 * number + index >= fixed)
         filler = "".join(f'    log("{name}", {line});\n' for line in range((number + index) % 5))
-        call = BUG if has_bug else "inRangeOf("
+        call = BUG if has_bug else "limit(12, "
         methods.append(f"  int {name}(int a) {{\n{filler}    a = {call}a);\n    return a;\n  }}")
     return "\n".join(methods)
 
@@ -148,7 +148,7 @@ def test_a_second_audit_sends_only_what_changed(project):
 
 def test_a_range_shows_what_changed(project):
     calls = use_reader(project, "perfect")
-    changed = members(3, FIXES).replace('"step3x3", 0);\n    a = inRangeOf(', f'"step3x3", 0);\n    a = {BUG}')
+    changed = members(3, FIXES).replace('"step3x3", 0);\n    a = limit(12, ', f'"step3x3", 0);\n    a = {BUG}')
     project.commit("Tune", Part3=changed, Part4=members(4, FIXES).replace('"step4x0", 1', '"step4x0", 7'))
     before = by_name(project, "HEAD~..")
 
@@ -157,7 +157,7 @@ def test_a_range_shows_what_changed(project):
     assert (first.name, first.reading.rating, second.reading.rating) == ("step3x3", 90, 10)
     assert first.reasons[0].startswith("suspected at line") and first.probability > before["step3x3"].probability
     prompts = [call["prompt"] for call in calls()]
-    assert any(f"-   a = inRangeOf(a);\n3+   a = {BUG}a);" in prompt for prompt in prompts)
+    assert any(f"-   a = limit(12, a);\n3+   a = {BUG}a);" in prompt for prompt in prompts)
     sections = [section for prompt in prompts for section in prompt.split("\n### ")[1:]]
     assert len(sections) > 30 and all(re.search(r"^\d+\+ ", text, re.MULTILINE) for text in sections)
 
