@@ -84,7 +84,7 @@ def test_a_good_reader_moves_the_bug_to_the_top_in_every_format(project):
     assert (first["name"], first["reading"]["rating"], first["reading"]["line"]) == (UNFIXED, 90, line)
     assert re.fullmatch(rf"suspected at line {line}: It skips .* \(a model's opinion\)", first["reasons"][0])
     after = by_name(project)
-    assert before[UNFIXED].rank > 16 and after[UNFIXED].probability > 5 * before[UNFIXED].probability
+    assert before[UNFIXED].rank > 16 and before[UNFIXED].probability < 0.5 < after[UNFIXED].probability
     assert [method.score for method in after.values()] == sorted((m.score for m in after.values()), reverse=True)
 
     explained = project.fault_json("explain", f"Part2.{UNFIXED}")
