@@ -13,12 +13,13 @@ from gitfault.api.backtests import ranking_at
 from gitfault.api.project import Project
 from gitfault.api.replaying import warns
 from gitfault.backtesting import judging
-from gitfault.backtesting.results import Rule, Verdict
+from gitfault.backtesting.results import Pushes, Rule, Split, Verdict
 from gitfault.backtesting.trials import COLUMNS, Trial
+from gitfault.model.evaluation import CalibrationBin
 from gitfault.model.prior import shipped_prior
 from gitfault.output.backtest import table
 from gitfault.output.terminal import Terminal
-from gitfault.output.verdict import conclusion
+from gitfault.output.verdict import caveat, conclusion
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -66,14 +67,15 @@ def test_only_closed_years_and_faults_that_were_there_count(bazaar):
     ]
 
 
-def test_the_terminal_gets_a_curve_and_ends_with_one_sentence(bazaar):
+def test_the_terminal_gets_a_curve_and_starts_with_the_verdict(bazaar):
     text = bazaar.fault("backtest", "--pushes", "12", env={"PYTHONIOENCODING": "ascii"}).stdout
 
     assert "\\" not in text
     assert "* gitfault" in text
     assert "Of 12 commits" in text
-    assert text.splitlines()[-1].startswith("Reading the top 5% of the code would have met")
-    assert "a simple rule did as well" in text.splitlines()[-1]
+    assert "of the next year's bug fixes" in text.splitlines()[1]
+    assert "a simple rule did as well" in text.splitlines()[0]
+    assert "CE at" not in text
 
 
 def test_a_past_ranking_is_that_of_rank_with_the_settings_of_its_time(bazaar):
@@ -104,7 +106,7 @@ def test_later_commits_change_no_earlier_ranking(bazaar, tmp_path, monkeypatch):
 def test_a_history_that_is_too_young_or_too_calm_says_so(shop):
     young = shop.fault("backtest", "--at", "v1.0.0")
     assert young.returncode == 0
-    assert young.stdout.startswith("The history is too thin to tell: no release")
+    assert young.stdout.startswith("The history is too thin to tell")
 
     shop.commit("Wait", days=400)
     shop.commit("Fix the overflow", days=1, Shelf="int size() { return 1; }")
@@ -156,11 +158,15 @@ def test_the_same_faults_at_two_releases_are_no_more_evidence_than_at_one():
     assert (alone.low, alone.high) == pytest.approx((alone.value - 0.15, alone.value + 0.15), abs=0.02)
 
 
-def test_each_verdict_has_its_own_sentence(bazaar):
-
+def test_each_verdict_has_its_own_sentence_and_no_figure_says_more_than_the_data(bazaar):
     result = gitfault.backtest(bazaar.root, pushes=0)
 
     assert len({conclusion(replace(result, verdict=verdict)) for verdict in Verdict}) == len(Verdict)
+    for predicted, observed, word in ((0.3, 0.1, "too high"), (0.1, 0.3, "too low"), (0.12, 0.1, None)):
+        said = caveat(replace(result, calibration=(CalibrationBin(0.1, 0.5, 500, predicted, observed),)))
+        assert word in said if word else said is None
+    assert Split(Pushes(4, 3), Pushes(196, 20)).lift is None
+    assert Split(Pushes(20, 10), Pushes(180, 18)).lift.value == pytest.approx(5)
 
 
 @pytest.mark.parametrize("budget", [None, "100%", "1"])

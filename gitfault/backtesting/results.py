@@ -10,6 +10,7 @@ SHARES_READ = (0.01, 0.05, 0.2)
 CE_SHARES = (0.05, 0.2, 1.0)
 HEADLINE_SHARE = 0.05
 FEWEST_FIXES = 20  # With fewer, one fix more or less moves the headline by over five points.
+FEWEST_FOR_A_RATIO = 10  # warnings, and commits that brought in a fault
 # Finest where people stop reading.
 CURVE_SHARES = (*(step / 200 for step in range(60)), *(step / 50 for step in range(15, 51)))
 
@@ -82,8 +83,9 @@ class Split:
 
     @property
     def lift(self) -> Estimate | None:
-        """How many times as often a warned push induced a fault. None unless both sides have one that did."""
-        if not (self.warned.inducing and self.rest.inducing):
+        """How many times as often a warned push induced a fault. None if the numbers are too small to tell."""
+        inducing = self.warned.inducing, self.rest.inducing
+        if min(self.warned.count, sum(inducing)) < FEWEST_FOR_A_RATIO or not all(inducing):
             return None
         return Estimate(*rate_ratio(self.warned.inducing, self.warned.count, self.rest.inducing, self.rest.count))
 

@@ -22,24 +22,28 @@ from gitfault.output import verdict
 from gitfault.output.json import document
 from gitfault.output.plot import Curve, plot
 from gitfault.output.terminal import Terminal, TextColumn, page
-from gitfault.output.text import counted, percent
+from gitfault.output.text import percent
 from gitfault.output.verdict import RULE_NAMES
 
 _PLOTTED_SHARE = 0.3
-_FEWEST_INDUCING = 10
+_MORE = "For cost-effectiveness and ROC area, add --details."
 
 
-def table(result: Backtest, terminal: Terminal) -> str:
-    sections: list[Iterable[str]] = []
+def table(result: Backtest, terminal: Terminal, *, details: bool = False) -> str:
+    title = terminal.paragraph(f"{verdict.TITLES[result.verdict]}.", "bold")
+    sections: list[Iterable[str]] = [title + terminal.paragraph(verdict.conclusion(result))]
+    if caveat := verdict.caveat(result):
+        sections.append(terminal.paragraph(caveat, "yellow"))
+    if result.hook:
+        sections.append(terminal.paragraph(verdict.hook_conclusion(result.hook)))
     if result.releases:
         sections += [terminal.paragraph(verdict.extent(result)), _releases(result, terminal)]
     if result.rules:
-        sections += [part(result, terminal) for part in (_found, _quality, _curves, _calibration)]
-    if result.hook:
+        sections += [part(result, terminal) for part in (_found, _curves, _calibration)]
+    if result.hook and result.hook.hook.warned.count:
         sections.append(_hook(result.hook, terminal))
-    if caveat := verdict.caveat(result):
-        sections.append(terminal.paragraph(caveat, "yellow"))
-    sections.append(terminal.paragraph(verdict.conclusion(result), "bold"))
+    if result.rules:
+        sections.append(_quality(result, terminal) if details else terminal.paragraph(_MORE, "dim"))
     return "\n".join(map(page, sections))
 
 
@@ -49,6 +53,7 @@ def json(result: Backtest) -> str:
             "commit": result.commit,
             "verdict": result.verdict,
             "conclusion": verdict.conclusion(result),
+            "caveat": verdict.caveat(result),
             "prior_saw_project": result.prior_saw_project,
             "fixes": result.fixes,
             "releases": [asdict(release) | {"date": release.date.isoformat()} for release in result.releases],
@@ -76,7 +81,7 @@ def _releases(result: Backtest, terminal: Terminal) -> list[str]:
     titles = [
         "Release",
         "Date",
-        "Fixes",
+        "Bug fixes",
         f"Found at {percent(HEADLINE_SHARE)}",
         *map(RULE_NAMES.__getitem__, rules[1:]),
     ]
@@ -84,7 +89,9 @@ def _releases(result: Backtest, terminal: Terminal) -> list[str]:
 
 
 def _found(result: Backtest, terminal: Terminal) -> Iterator[str]:
-    yield from terminal.paragraph("Faults found after reading a share of the statements, with 95% intervals:")
+    yield from terminal.paragraph(
+        "The share of the bug fixes found after reading a share of the statements, with 95% intervals:"
+    )
     columns = [
         _aligned([verdict.share_and_interval(rule.found[share]) for rule in result.rules.values()])
         for share in SHARES_READ
@@ -94,7 +101,7 @@ def _found(result: Backtest, terminal: Terminal) -> Iterator[str]:
 
 
 def _quality(result: Backtest, terminal: Terminal) -> Iterator[str]:
-    yield from terminal.paragraph("Cost-effectiveness (0 is chance, 1 is perfect), and ROC area:")
+    yield from terminal.paragraph("Cost-effectiveness (CE: 0 is chance, 1 is perfect), and ROC area:")
     rows = []
     for rule, performance in result.rules.items():
         figures = [*performance.cost_effectiveness.values(), performance.roc_area]
@@ -106,41 +113,29 @@ def _quality(result: Backtest, terminal: Terminal) -> Iterator[str]:
 
 
 def _curves(result: Backtest, terminal: Terminal) -> Iterator[str]:
-    yield from terminal.paragraph("Faults found (up) against statements read (across):")
+    yield from terminal.paragraph("The share of bug fixes found (up) against the share of statements read (across):")
     looks = ((Rule.GITFAULT, "*", "bold cyan"), (result.rival, "o", "yellow"), (Rule.CHANCE, ".", ""))
     curves = [Curve(RULE_NAMES[rule], mark, style, result.rules[rule].curve) for rule, mark, style in looks if rule]
     yield from plot(curves, CURVE_SHARES, _PLOTTED_SHARE, terminal)
 
 
 def _calibration(result: Backtest, terminal: Terminal) -> Iterator[str]:
-    yield from terminal.paragraph(f"{verdict.promise(result)} By Risk:")
-    came = _aligned(
+    yield from terminal.paragraph(f"{verdict.promise(result)} For each level of Risk:")
+    observed_rates = _aligned(
         [(f"{band.observed:.1%}", "-".join(f"{100 * end:.1f}" for end in band.interval)) for band in result.calibration]
     )
     rows = [
         [verdict.risk_band(band), f"{band.count:,}", f"{band.predicted:.1%}", observed]
-        for band, observed in zip(result.calibration, came, strict=True)
+        for band, observed in zip(result.calibration, observed_rates, strict=True)
     ]
-    yield from _grid(["Risk", "Methods", "Expected", "Fixed in a year"], rows, terminal)
+    yield from _grid(["Risk", "Methods", "Mean Risk", "Fixed in a year"], rows, terminal)
 
 
 def _hook(test: HookTest, terminal: Terminal) -> Iterator[str]:
-    replayed = (
-        f"Of {counted(test.pushes, 'commit')} from {test.first} to {test.last}, replayed as pushes, "
-        f"{test.pushes - test.without_code.count:,} changed production Java and the hook warned on"
-    )
-    if not test.hook.warned.count:
-        yield from terminal.paragraph(f"{replayed} none.")
-        return
-    yield from terminal.paragraph(
-        f"{replayed} {test.hook.warned.count:,} ({percent(test.hook.share_warned)} of all). "
-        "Those that induced a fault which was fixed within a year:"
-    )
+    yield from terminal.paragraph("Commits that brought in a bug which was fixed within a year:")
     splits = {"The hook": test.hook, "Largest diffs": test.largest_diffs}
     rows = [[name, _rate(split.warned), _rate(split.rest), _lift(split.lift)] for name, split in splits.items()]
-    yield from _grid(["Warning by", "Warned", "The rest", "Times as often"], rows, terminal)
-    if test.hook.warned.inducing + test.hook.rest.inducing < _FEWEST_INDUCING:
-        yield from terminal.paragraph("So few of them induced a fault that these rates say little.")
+    yield from _grid(["Warning by", "With a warning", "Without", "Times as often"], rows, terminal)
 
 
 def _rate(pushes: Pushes) -> str:

@@ -2,8 +2,17 @@
 
 import math
 
-from gitfault.backtesting.results import FEWEST_FIXES, HEADLINE_SHARE, Backtest, Estimate, Rule, TestedRelease, Verdict
-from gitfault.model.evaluation import CalibrationBin
+from gitfault.backtesting.results import (
+    FEWEST_FIXES,
+    HEADLINE_SHARE,
+    Backtest,
+    Estimate,
+    HookTest,
+    Rule,
+    TestedRelease,
+    Verdict,
+)
+from gitfault.model.evaluation import CalibrationBin, rate_interval
 from gitfault.output.history import SHORT_ID
 from gitfault.output.text import counted, percent
 
@@ -14,57 +23,104 @@ RULE_NAMES = {
     Rule.SIZE: "Largest first",
     Rule.CHANCE: "Chance",
 }
-_IN_A_SENTENCE = {Rule.CHURN: "recent churn", Rule.HOTSPOTS: "the hotspot formula", Rule.SIZE: "largest first"}
+TITLES = {
+    Verdict.AHEAD: "The list is worth following in this project",
+    Verdict.LEVEL: "The list helps in this project, but a simple rule did as well",
+    Verdict.BEHIND: "The list helps in this project, but a simple rule did better",
+    Verdict.NO_BETTER_THAN_CHANCE: "The list has not proved better than chance in this project",
+    Verdict.TOO_THIN: "The history is too thin to tell whether the list helps",
+}
+_IN_A_SENTENCE = {
+    Rule.CHURN: "recently changed code",
+    Rule.HOTSPOTS: "complex code that changes often",
+    Rule.SIZE: "code in the largest methods",
+}
+_TRAINED_HERE = (
+    "The model that ships with gitfault was trained on this repository among others, later years included, "
+    "so these figures may be too good."
+)
+_LOWEST_LISTED_RISK = 0.05
+_TOLERATED_FACTOR = 1.5  # between the predicted rate and the observed one
 
 
 def extent(result: Backtest) -> str:
     first, last = result.releases[0].date, result.releases[-1].date
     when = f"on {first}" if first == last else f"from {first} to {last}"
     return (
-        f"Ranked at {counted(len(result.releases), 'release')} {when}, with only what was known then, "
-        f"and scored against the {counted(result.fixes, 'fix')} that mended that code within a year."
+        f"The test ranked the code at {counted(len(result.releases), 'release')} {when}, with only what was known "
+        f"then. It compared each list with the next year's bug fixes to that code, {result.fixes:,} in all."
     )
 
 
 def conclusion(result: Backtest) -> str:
-    """The one sentence to take away."""
+    """The figures behind the verdict, for a reader who knows nothing of the method."""
     if not result.releases:
-        return "The history is too thin to tell: no release with production Java has a full year of commits after it."
+        return "No release with production code has a full year of commits after it."
     if result.verdict is Verdict.TOO_THIN or result.rival is None:
-        fixes = counted(result.fixes, "fix")
-        return f"The history is too thin to tell: {fixes} followed the releases tested, and it takes {FEWEST_FIXES}."
+        return f"Only {counted(result.fixes, 'bug fix')} followed the releases, and a verdict needs {FEWEST_FIXES}."
     ours, theirs = (result.rules[rule].found[HEADLINE_SHARE].value for rule in (Rule.GITFAULT, result.rival))
-    start = (
-        f"Reading the top {percent(HEADLINE_SHARE)} of the code would have met {percent(ours)} "
-        "of the next year's fixes to it"
+    found = (
+        f"In past years, the {percent(HEADLINE_SHARE)} of the code that gitfault listed first held {percent(ours)} "
+        "of the next year's bug fixes"
     )
-    times = f"{ours / HEADLINE_SHARE:.1f} times chance"
-    rival = f"{_IN_A_SENTENCE[result.rival]}, {percent(theirs)}"
-    endings = {
-        Verdict.NO_BETTER_THAN_CHANCE: "which can't be told from chance",
-        Verdict.BEHIND: f"{times}, but a simple rule did better ({rival})",
-        Verdict.LEVEL: f"{times}, but a simple rule did as well, within the margin of error ({rival})",
-        Verdict.AHEAD: f"{times}, and more than the best simple rule ({rival})",
-    }
-    return f"{start}, {endings[result.verdict]}."
+    if result.verdict is Verdict.NO_BETTER_THAN_CHANCE:
+        return f"{found}. Code picked by chance holds {percent(HEADLINE_SHARE)}, and the test shows no clear lead."
+    comparisons = {Verdict.BEHIND: "did better", Verdict.LEVEL: "did as well, within the margin of error"}
+    return (
+        f"{found}, {ours / HEADLINE_SHARE:.1f} times as many as code picked by chance. "
+        f"The best simple rule {comparisons.get(result.verdict, 'did worse')}: "
+        f"the same amount of {_IN_A_SENTENCE[result.rival]} held {percent(theirs)}."
+    )
 
 
 def caveat(result: Backtest) -> str | None:
-    if not result.prior_saw_project:
+    """What a reader must know before trusting the figures."""
+    return " ".join(filter(None, (_poor_calibration(result), _TRAINED_HERE * result.prior_saw_project))) or None
+
+
+def _poor_calibration(result: Backtest) -> str | None:
+    """Judge only the levels of Risk that a list usually shows."""
+    bands = [band for band in result.calibration if band.low >= _LOWEST_LISTED_RISK]
+    methods = sum(band.count for band in bands)
+    if result.verdict is Verdict.TOO_THIN or not methods:
+        return None
+    predicted = sum(band.predicted * band.count for band in bands) / methods
+    observed = sum(band.observed * band.count for band in bands) / methods
+    low, high = rate_interval(observed, methods)
+    if low <= predicted <= high or observed / _TOLERATED_FACTOR <= predicted <= observed * _TOLERATED_FACTOR:
         return None
     return (
-        "The model that ships with gitfault was trained on this repository among others, later years included, "
-        "so these figures may flatter it."
+        f"Risk has been too {'high' if predicted > observed else 'low'} in this project, so don't take its "
+        f"percentages literally. Methods with a Risk of {percent(_LOWEST_LISTED_RISK)} or more had a mean Risk of "
+        f"{percent(predicted)}, and {percent(observed)} of them needed a bug fix."
+    )
+
+
+def hook_conclusion(test: HookTest) -> str:
+    warned, rest = test.hook.warned, test.hook.rest
+    start = (
+        f"Of {counted(test.pushes, 'commit')} from {test.first} to {test.last}, "
+        f"{test.pushes - test.without_code.count:,} changed production code, "
+        f"and the hook would have warned on {f'{warned.count:,}' if warned.count else 'none'}."
+    )
+    if lift := test.hook.lift:
+        return f"{start} These brought in a bug {lift.value:.1f} times as often as the other commits."
+    if not warned.count:
+        return start
+    bugs = warned.inducing + rest.inducing
+    return (
+        f"{start} {counted(bugs, 'commit')} brought in a bug, and {warned.inducing:,} of those got a warning. "
+        "These numbers are too small to judge the hook."
     )
 
 
 def promise(result: Backtest) -> str | None:
     if result.expected_share is None:
         return None
-    came = result.rules[Rule.GITFAULT].found[HEADLINE_SHARE].value
+    held = result.rules[Rule.GITFAULT].found[HEADLINE_SHARE].value
     return (
-        f"The top {percent(HEADLINE_SHARE)} was expected to take {percent(result.expected_share)} of the fixes, "
-        f"and took {percent(came)}."
+        f"The top {percent(HEADLINE_SHARE)} was predicted to hold {percent(result.expected_share)} of the bug fixes, "
+        f"and it held {percent(held)}."
     )
 
 
