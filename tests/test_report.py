@@ -68,6 +68,7 @@ WITHOUT_ANY_PERSON = [
     "Fix the total (Shopping Cart) when it is loaded via Shopping Cart",
     "Fix the value provided by the user, with thanks",
     "Do not run as root",
+    "Fix the list (" + "Shopping Cart, " * 20 + "and so on)",  # A careless pattern would never finish here.
     "new in Jan 2020; calls jan()",
 ]
 

@@ -1,6 +1,6 @@
 """Gathers what the report shows: every method with its risk, reasons and fixes, the trend, and the backtest."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cache
@@ -38,7 +38,7 @@ _FEWEST_WITH_REASONS = 300
 
 @dataclass(frozen=True, slots=True)
 class Report:
-    """Its subjects, reasons and findings are without people's names."""
+    """Its subjects, reasons, findings and notes are without people's names."""
 
     name: str  # of the repository
     commit: str
@@ -75,24 +75,28 @@ def report(
     forecast = forecaster.forecast
     code = CodeToRank.of(project, None, staged=False, at=at, since=None)
     positions = code.candidates(forecast.inventory, ()).unreviewed
-    # As in `rank`, a reviewed method keeps its part of the budget.
-    budgets_needed = np.cumsum(forecast.inventory.table.statements)
-    total = int(budgets_needed[-1])
+    sizes = forecast.inventory.table.statements
+    # As in `rank`, the next methods take the place of reviewed ones, but the list gets no longer for that.
+    budgets_needed = np.maximum(np.cumsum(sizes[positions]), np.cumsum(sizes)[: len(positions)])
 
-    chosen = (budget_spec or BudgetSpec.from_setting(project.settings.budget)).of(total)
-    if budget_spec is None and chosen.statements < budgets_needed[0]:  # In a very small project, 5% holds no method.
-        chosen = EVERYTHING.of(total)
-    widest = max(chosen.statements, _BUDGET_WITH_REASONS.of(total).statements)
-    explained = positions[(budgets_needed[positions] <= widest) | (positions < _FEWEST_WITH_REASONS)]
-    methods = Listing.of(forecast, positions).methods(
-        range(1, len(positions) + 1), forecaster.reasons(explained.tolist())
-    )
+    chosen = (budget_spec or BudgetSpec.from_setting(project.settings.budget)).of(int(sizes.sum()))
+    if budget_spec is None and chosen.statements < sizes[0]:  # In a very small project, 5% holds no method.
+        chosen = EVERYTHING.of(chosen.total_statements)
+    widest = max(chosen.statements, _BUDGET_WITH_REASONS.of(chosen.total_statements).statements)
+    explained = positions[: max(np.count_nonzero(budgets_needed <= widest), _FEWEST_WITH_REASONS)]
+
+    without_people = cache(_anonymiser(project, source, forecast).without_people)
+    reasons = forecaster.reasons(explained.tolist(), edit_subject=without_people)
+    methods = Listing.of(forecast, positions).methods(range(1, len(positions) + 1), reasons)
     fixes = past_fixes(project.past(source), forecast.rows[positions].tolist())
-
-    anonymiser = _anonymiser(project, source, methods)
-    anonymous_fix = cache(lambda fix: replace(fix, subject=anonymiser.without_people(fix.subject)))
     site = hosting_site(remote_urls(project.repo), hosting)
     backtest = backtest_list(project, forecast.commit)
+    remarks = (
+        *notes.on_forecast(project, forecast),
+        *forecaster.readings.notes,
+        *backtest.notes,
+        *_notes_on_links(project.repo, site, forecast),
+    )
     return Report(
         name=site.repository_name if site else _folder_name(project.repo),
         commit=forecast.commit,
@@ -100,42 +104,38 @@ def report(
         uncommitted=project.resolve(source).changes,
         site=site,
         budget=chosen,
-        methods=tuple(_without_people(method, anonymiser) for method in forecaster.readings.added_to(methods)),
-        budgets_needed=tuple(budgets_needed[positions].tolist()),
-        fixes=tuple(tuple(map(anonymous_fix, of_method)) for of_method in fixes),
+        methods=tuple(_with_texts_edited(method, without_people) for method in forecaster.readings.added_to(methods)),
+        budgets_needed=tuple(budgets_needed.tolist()),
+        fixes=tuple(tuple(replace(fix, subject=without_people(fix.subject)) for fix in found) for found in fixes),
         expected_faults=float(forecast.expected.sum()),
         reviewed=len(forecast) - len(positions),
         trend=_trend(project, forecast),
         backtest=backtest,
-        notes=(
-            *notes.on_forecast(project, forecast),
-            *forecaster.readings.notes,
-            *backtest.notes,
-            *_notes_on_links(project.repo, site, forecast),
-        ),
+        notes=tuple(map(without_people, remarks)),
     )
 
 
-def _anonymiser(project: Project, source: Source, methods: Sequence[RankedMethod]) -> Anonymiser:
+def _anonymiser(project: Project, source: Source, forecast: Forecast) -> Anonymiser:
     past = project.past(source)
     history, known = past.history, np.flatnonzero(past.moment.committed.known)
     texts = messages(project.repo, [history.ids[commit] for commit in known.tolist()])
     return Anonymiser(
         authors=history.texts(np.unique(history.commits.author[known])),
         messages=(message.text for message in texts.values()),
-        code_names={name for method in methods for name in (method.short_class, method.signature)},
+        # Without the packages, since those often hold their author's name
+        code_names={name for method in forecast.inventory.methods() for name in (method.short_class, method.signature)},
     )
 
 
-def _without_people(method: RankedMethod, anonymiser: Anonymiser) -> RankedMethod:
-    if not (method.reasons or method.reading or method.unfixed):
+def _with_texts_edited(method: RankedMethod, edit: Callable[[str], str]) -> RankedMethod:
+    reading = method.reading
+    if not (method.reasons or reading or method.unfixed):
         return method
-    clean, reading = anonymiser.without_people, method.reading
     return replace(
         method,
-        reasons=tuple(map(clean, method.reasons)),
-        reading=replace(reading, fault=clean(reading.fault)) if reading and reading.fault else reading,
-        unfixed=tuple(replace(copy, subject=clean(copy.subject)) for copy in method.unfixed),
+        reasons=tuple(map(edit, method.reasons)),
+        reading=replace(reading, fault=edit(reading.fault)) if reading and reading.fault else reading,
+        unfixed=tuple(replace(copy, subject=edit(copy.subject)) for copy in method.unfixed),
     )
 
 

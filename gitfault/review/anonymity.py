@@ -30,19 +30,20 @@ _NEVER_NAMES_TEXT = """
 """
 _NEVER_NAMES = frozenset(_NEVER_NAMES_TEXT.split())
 
+# The groups are atomic, as in (?>...), or a long list of names would take exponential time.
 _CAPITALS = "".join(filter(str.isupper, map(chr, range(0x530))))  # Latin, Greek and Cyrillic
-_CAPITALISED = rf"[{_CAPITALS}](?:\.|[\w\ufffd]*(?:['\u2019-](?!s\b)\w+)*)"
+_CAPITALISED = rf"(?>[{_CAPITALS}](?:\.|[\w\ufffd]*(?:['\u2019-](?!s\b)\w+)*))"
 _PARTICLE = r"(?:van|von|der|den|de|del|della|di|da|dos|du|la|le|ten|ter|bin|al|el)"
 _NO_OTHER_WORD = rf"(?!(?i:{'|'.join(sorted(_NEVER_NAMES))})\b(?!\.\ [A-Z])|[A-Z][A-Z\d]+-\d)"
 _PART_OF_NAME = rf"{_NO_OTHER_WORD}(?:[dl][ae]?'?)?{_CAPITALISED}"
 # A first name may be any word, as in "An Nguyen".
-_FULL_NAME = rf"(?:{_PART_OF_NAME}|[A-Z][a-z]+)(?:\ (?:{_PARTICLE}\ ){{0,2}}{_PART_OF_NAME}){{1,3}}"
-_NAME = rf"(?:{_FULL_NAME}|{_PART_OF_NAME})"
-_LOGIN = rf"{_NO_OTHER_WORD}@?[^\W\d]\w*(?:[.-]\w+)*"
+_FULL_NAME = rf"(?>(?:{_PART_OF_NAME}|[A-Z][a-z]+)(?:\ (?:{_PARTICLE}\ ){{0,2}}{_PART_OF_NAME}){{1,3}})"
+_NAME = rf"(?>{_FULL_NAME}|{_PART_OF_NAME})"
+_LOGIN = rf"(?>{_NO_OTHER_WORD}@?[^\W\d]\w*(?:[.-]\w+)*)"
 # Two words in lower case are a name only where the credit ends after them.
-_PERSON = rf"(?:{_GAP}|{_NAME}(?![\w.-]*\w)|{_LOGIN}(?:\ {_LOGIN}(?=[.;,)]|$|\ for\ ))?)(?:\ \({_LOGIN}\))?"
+_PERSON = rf"(?>{_GAP}|{_NAME}(?![.-]?\w)|{_LOGIN}(?:\ {_LOGIN}(?=[.;,)]|$|\ for\ ))?)(?:\ \({_LOGIN}\))?"
 _AND = r"(?:,?\ (?:and|&)\ |\ ?[,/&+]\ ?)"
-_PEOPLE = rf"{_PERSON}(?:{_AND}(?:{_GAP}|{_NAME}|{_LOGIN}(?=[.;,)\]]|$|\ (?:and|for|via)\ ))){{0,9}}"
+_PEOPLE = rf"{_PERSON}(?>{_AND}(?:{_GAP}|{_NAME}|{_LOGIN}(?=[.;,)\]]|$|\ (?:and|for|via)\ ))){{0,20}}"
 
 # After these words comes a person, even if the name is also an ordinary word.
 _CREDIT = re.compile(
@@ -82,7 +83,7 @@ _POSSIBLE_CREDITS = (
 _ADDRESS = re.compile(
     r"""
     <?(?<![\w.+%-])[\w.+%-]+@[\w-]+(?:\.[\w-]+)*>?
-    | \b\w+(?:\ dot\ \w+)*\ (?:at|AT|\[at\]|\(at\))\ [\w-]+(?:(?:\ dot\ |\ DOT\ )\w+|\.(?:com|org|net|de)\b(?![./]\w))+
+    | \b\w+(?:\ dot\ \w+){0,3}\ (?:at|AT|\[at\]|\(at\))\ [\w-]+(?:(?:\ dot\ |\ DOT\ )\w+|\.(?:com|org|net|de)\b(?![./]\w))+
     | (?<!\w)@
       (?!(?:author|code|deprecated|exception|inheritDoc|link|param|return|see|since|throws|value|version)\b)
       [a-z0-9][\w-]*

@@ -92,7 +92,8 @@ function descriptionOfList() {
   const count = list.methods.length;
   const within = list.methods.filter((method) => method < list.fitting).length;
   if (!list.isNarrowed && within === count) return `${counted(count, "method")} within the budget.`;
-  const search = view.search.trim() && ` found for “${view.search.trim()}”`;
+  const byName = list.nameMatches && list.nameMatches < count ? ` (${number(list.nameMatches)} by name)` : "";
+  const search = view.search.trim() && ` found for “${view.search.trim()}”${byName}`;
   const place = view.part && ` in ${parts.get(view.part).name}`;
   return `${counted(count, "method")}${search}${place}${count ? `, ${number(within)} within the budget` : ""}.`;
 }

@@ -66,14 +66,18 @@ function contextRow(method) {
 
 function detailsRow(method) {
   const fixes = methods.fixes[method].map((fix) => element("li", {}, ...commitLine(data.fixes[fix])));
-  const explain = `git fault explain ${shellWord(placeOf(method))}`;
+  const command = (label, name) => {
+    const code = element("code", { className: "command" }, `git fault ${name} ${shellWord(placeOf(method))}`);
+    return element("p", { className: "quiet" }, `${label}: `, code);
+  };
   return wideRow(
     "details",
     method in methods.reading && readingBlock(method, methods.reading[method]),
     ...(methods.unfixed[method] ?? []).map((copy) => unfixedBlock(method, copy)),
     element("h3", {}, fixes.length ? "Past bug fixes, newest first" : "No bug fix has changed this method"),
     element("ul", { className: "commits" }, ...fixes),
-    element("p", { className: "quiet" }, "For all the reasons, run ", element("code", { className: "command" }, explain)),
+    command("See all the reasons", "explain"),
+    command("Mark it as reviewed", "reviewed"),
   );
 }
 
