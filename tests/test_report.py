@@ -57,6 +57,7 @@ WITHOUT_PEOPLE = {
     # People who are known from other commits
     "Fix what änne van author saw": "Fix what … saw",
     "Fix the leak that Änne found (avauthor)": "Fix the leak that … found",
+    "Fix the leak (some stranger via avauthor)": "Fix the leak",
     "Fix the leak that Helperson found": "Fix the leak that … found",
     "Mark the leak from Mark as fixed": "Mark the leak from … as fixed",
     "修复张三发现的问题": "修复…发现的问题",

@@ -244,6 +244,12 @@ def test_five_methods_are_all_listed_and_hostile_texts_stay_text(repo, page):
     assert page.texts("img, [href='#link']") == []
 
 
+def test_a_finished_review_says_so(report, page):
+    page.open(replace(report, methods=(), budgets_needed=(), fixes=()))
+
+    assert (page.texts("#promise"), page.names) == (["Every method has been reviewed."], [])
+
+
 def test_fifty_thousand_methods_make_no_more_rows_than_a_few(report, page):
     first, count = replace(report.methods[0], reasons=()), 50_000
     methods = [

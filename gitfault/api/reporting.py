@@ -24,6 +24,7 @@ from gitfault.git.repository import Repository
 from gitfault.history.moment import day_of
 from gitfault.labels.reports import CommitSummary, past_fixes
 from gitfault.model.forecast import Forecast
+from gitfault.progress import with_progress
 from gitfault.review.anonymity import Anonymiser
 from gitfault.review.budget import EVERYTHING, Budget, BudgetSpec
 from gitfault.review.hosting import Hosting, HostingSite, hosting_site
@@ -145,8 +146,7 @@ def _trend(project: Project, forecast: Forecast) -> Trend:
     names = {release.position: release.name for release in releases}
     tested = [moment.position for moment in releases_to_test(now, releases, RELEASES)]
     moments, points = moments_of_trend(now, releases, tested), []
-    for done, moment in enumerate(moments):
-        project.progress("Ranking for the trend", done, len(moments))
+    for moment in with_progress(moments, len(moments), "Ranking for the trend", project.progress):
         try:
             ranking = ranking_at(project, moment.commit_id)
         except InputError:  # The settings of an old commit can't be corrected any more.
@@ -154,7 +154,6 @@ def _trend(project: Project, forecast: Forecast) -> Trend:
         if ranking:
             by_path = faults_by_path(moment, ranking.methods["id"], ranking.methods["expected"])
             points.append(TrendPoint(names.get(moment.position), day_of(moment.time), by_path))
-    project.progress("Ranking for the trend", len(moments), len(moments))
     paths = (forecast.inventory.strings[path] for path in forecast.inventory.table.path.tolist())
     return Trend.of([*points, TrendPoint(None, day_of(now.time), sum_by_name(paths, forecast.expected.tolist()))])
 

@@ -62,6 +62,7 @@ _CREDIT = re.compile(
 )
 _FULL_NAME_VIA_LOGIN = re.compile(rf"[(\[](?P<people>{_FULL_NAME}(?:{_AND}[^()]{{1,80}})?,? via [a-z][\w.-]*)[)\]]")
 _PEOPLE_VIA_PEOPLE = re.compile(rf"[(\[](?P<people>{_PEOPLE},? via {_PEOPLE})(?=\.?(?:[)\]]|$))")
+_ANYTHING_VIA_ANYTHING = re.compile(r"\((?P<people>[^()]{1,60} via [^()]{1,40})\)")
 _NO_VERB = r"(?![A-Z][a-z]*(?:ing|ed|ly)\ |Add\ |Use\ |Fix\ )"
 # These places often hold a person, but may hold a tool or a class: "(name via login)", but "(configured via XML)".
 _POSSIBLE_CREDITS = (
@@ -83,7 +84,8 @@ _POSSIBLE_CREDITS = (
 _ADDRESS = re.compile(
     r"""
     <?(?<![\w.+%-])[\w.+%-]+@[\w-]+(?:\.[\w-]+)*>?
-    | \b\w+(?:\ dot\ \w+){0,3}\ (?:at|AT|\[at\]|\(at\))\ [\w-]+(?:(?:\ dot\ |\ DOT\ )\w+|\.(?:com|org|net|de)\b(?![./]\w))+
+    | \b\w+(?:\ dot\ \w+){0,3}\ (?:at|AT|\[at\]|\(at\))
+      \ [\w-]+(?:(?:\ dot\ |\ DOT\ )\w+|\.(?:com|org|net|de)\b(?![./]\w))+
     | (?<!\w)@
       (?!(?:author|code|deprecated|exception|inheritDoc|link|param|return|see|since|throws|value|version)\b)
       [a-z0-9][\w-]*
@@ -161,6 +163,9 @@ class Anonymiser:
     def _credits(self, text: str) -> Iterator[_Span]:
         for found in (*_CREDIT.finditer(text), *_FULL_NAME_VIA_LOGIN.finditer(text)):
             yield _Span(*found.span("people"))
+        for found in _ANYTHING_VIA_ANYTHING.finditer(text):
+            if self._has_known_name(found["people"]):
+                yield _Span(*found.span("people"))
         for pattern in _POSSIBLE_CREDITS:
             for found in pattern.finditer(text):
                 if self._may_be_people(found["people"]):
@@ -199,10 +204,15 @@ class Anonymiser:
             return []
         return [name for name in self._single_names if len(name) > 1 and name[0] >= "\u3040" and name in text]
 
+    def _has_known_name(self, text: str) -> bool:
+        return any(
+            word in self._single_names and not self._is_ordinary(word) for word in _WORD.findall(text.casefold())
+        )
+
     def _may_be_people(self, text: str) -> bool:
-        words = [word for word in _WORD.findall(text) if word.lower() not in _NEVER_NAMES]
-        if any(word.casefold() in self._single_names and not self._is_ordinary(word) for word in words):
+        if self._has_known_name(text):
             return True
+        words = [word for word in _WORD.findall(text) if word.lower() not in _NEVER_NAMES]
         is_technical = any(re.fullmatch(r"[A-Z\d]{2,}|\d+|[A-Z][a-z]{2,}[A-Z]\w+", word) for word in words)
         return not is_technical and not all(map(self._is_ordinary, words))
 

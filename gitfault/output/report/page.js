@@ -98,20 +98,31 @@ function descriptionOfList() {
   return `${counted(count, "method")}${search}${place}${count ? `, ${number(within)} within the budget` : ""}.`;
 }
 
-/** Only the rows on show become elements, so a large project is as quick as a small one. */
+/** Only the rows on show become elements, and a row that has not changed stays where it is. So long lists are quick. */
 function showRows() {
   const table = byId("methods");
   const open = new Set(view.open);
-  const rows = document.createDocumentFragment();
-  list.methods.slice(0, isPrinting ? undefined : view.rows).forEach((method, index) => {
-    if (index && index === list.nameMatches) {
-      rows.append(element("tbody", {}, wideRow("divider", "Matches in the path, the package or the parameters")));
-    }
-    rows.append(methodRows(method, { isWithinBudget: method < list.fitting, isOpen: open.has(method + 1) }));
+  const existing = new Map([...table.tBodies].map((body) => [body.dataset.state, body]));
+  const bodies = list.methods.slice(0, isPrinting ? undefined : view.rows).map((method) => {
+    const options = { isWithinBudget: method < list.fitting, isOpen: open.has(method + 1) };
+    const state = JSON.stringify([method, options]);
+    const body = existing.get(state) ?? methodRows(method, options);
+    body.dataset.state = state;
+    return body;
   });
+  if (list.nameMatches && list.nameMatches < bodies.length) {
+    const divider = wideRow("divider", "Matches in the path, the package or the parameters");
+    bodies.splice(list.nameMatches, 0, element("tbody", {}, divider));
+  }
+
   const focused = document.activeElement.id;
-  for (const body of [...table.tBodies]) body.remove();
-  table.append(rows);
+  const wanted = new Set(bodies);
+  for (const body of existing.values()) if (!wanted.has(body)) body.remove();
+  let previous = table.tHead;
+  for (const body of bodies) {
+    if (previous.nextElementSibling !== body) previous.after(body);
+    previous = body;
+  }
   if (focused.startsWith("toggle-")) byId(focused)?.focus({ preventScroll: true });
 }
 
