@@ -182,10 +182,10 @@ def test_a_fix_has_a_reason_and_a_confidence_that_follows_the_evidence(shop):
 def test_a_commit_must_change_the_product(shop):
     shop.repo.commit(FIX, Cart="// Mind empty carts.\n" + method(0))
     shop.repo.commit(FIX, {"src/test/java/CartTest.java": "class CartTest {}", "pom.xml": "<project/>"})
-    kotlin = shop.repo.commit(FIX, {"src/main/kotlin/Basket.kt": "class Basket"})
+    scala = shop.repo.commit(FIX, {"src/main/scala/Basket.scala": "class Basket"})
     field = shop.repo.commit(FIX, Cart="int limit = 3;\n" + method(0))
 
-    assert {commit: fix["methods"] for commit, fix in shop.fixes().items()} == {kotlin: [], field: []}
+    assert {commit: fix["methods"] for commit, fix in shop.fixes().items()} == {scala: [], field: []}
 
 
 def test_only_a_real_change_log_counts_as_one(shop):

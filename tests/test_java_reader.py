@@ -131,7 +131,7 @@ def test_a_file_that_stops_midway_keeps_its_finished_methods():
         lambda text: text.replace(b"Done\n", b"Done\r"),
         lambda text: b"\xef\xbb\xbf" + text,
         lambda text: text.decode().encode("utf-16"),
-        lambda text: text.decode().encode("utf-16-be"),
+        lambda text: ("\ufeff" + text.decode()).encode("utf-16-be"),
         lambda text: text + b"\x1a",
     ],
     ids=["CRLF", "CR", "one CR", "BOM", "UTF-16", "UTF-16BE", "Ctrl-Z"],

@@ -14,7 +14,9 @@ from gitfault.history.method import Method
 from gitfault.history.moment import Moment
 from gitfault.history.past import Past
 from gitfault.history.tables import NONE, Lines, Versions, method_id
-from gitfault.languages.measures import name_of
+from gitfault.languages import language_of
+from gitfault.languages.language import FILE_CLASS
+from gitfault.languages.measures import name_of, unnumbered
 
 
 class MethodTable(Table):
@@ -68,7 +70,7 @@ class Inventory:
             chosen.statements.tolist(),
             strict=True,
         ):
-            shown = strings[signature].partition("#")[0]
+            shown = unnumbered(strings[signature])
             yield Method(
                 id=method_id(number),
                 path=strings[path],
@@ -94,8 +96,10 @@ class Inventory:
 
 
 def class_of(owner: str, path: str) -> str:
-    """A compact source file declares its class by its name alone."""
-    return owner or PurePosixPath(path).stem
+    """A compact Java file, and a Kotlin file with top-level functions, declare a class by their name alone."""
+    if owner and FILE_CLASS not in owner:
+        return owner
+    return (owner or FILE_CLASS).replace(FILE_CLASS, language_of(path).file_class(PurePosixPath(path).stem))
 
 
 def unlocated_files(past: Past, moments: Iterable[Moment]) -> list[TreeFile]:

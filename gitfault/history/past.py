@@ -19,7 +19,7 @@ from gitfault.storage.cache import Cache
 
 # A generator rewrites many files at once. So many changes to one marked file alone show that people keep it.
 _CHANGES_BY_HAND = 5
-_CLASS_NAMES = re.compile(r"(?:^|\.)[A-Z].*")
+_CLASS_NAMES = re.compile(r"(?:^|\.)[A-Z<].*")
 
 
 @dataclass(frozen=True)

@@ -32,6 +32,7 @@ class ChangeKind(IntFlag):
     REMOVED = 64
     LAYOUT = 128  # or comments
 
+    CONVERTED = CLASS_MOVED | LAYOUT  # to another language. No other change has both.
     CODE = INTRODUCED | BODY | DECLARATION
 
 

@@ -88,7 +88,7 @@ def method_log(past: LabelledPast, row: int, *, with_layout: bool = False) -> li
         LogEntry(
             summaries[commit],
             _name(past, version),
-            tuple(name for flag, name in _CHANGE_NAMES.items() if change & flag),
+            _names_of(change),
             bool(likelihoods[commit] >= THRESHOLD and change & (ChangeKind.BODY | ChangeKind.DECLARATION)),
         )
         for commit, version, change in events
@@ -143,6 +143,12 @@ def _summaries(past: LabelledPast, texts: Mapping[int, Message]) -> dict[int, Co
         commit: CommitSummary(message.commit, day_of(times.item(commit)), message.subject)
         for commit, message in texts.items()
     }
+
+
+def _names_of(change: ChangeKind) -> tuple[str, ...]:
+    if change == ChangeKind.CONVERTED:
+        return ("converted",)
+    return tuple(name for flag, name in _CHANGE_NAMES.items() if change & flag)
 
 
 def _name(past: LabelledPast, version: int) -> MethodName:

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterable
 from itertools import pairwise
-
-from tree_sitter import Node
+from typing import NamedTuple, Protocol
 
 _SPACE = b" \t\r\n\f"
 _ONE_CLAUSE_A_LINE = bytes.maketrans(b"\t\r\n\f{}\0", b"    \n\n\n")
@@ -16,16 +15,31 @@ _SPACE_AFTER_LONE_SIGN = re.compile(rb"(?<![+-])(?:\+\+|--)*([+-])(\s)\s*(?=\1)"
 _FINAL = re.compile(rb"final (?<![\w$\x80-\xff]final )")
 
 
-def without_comments(text: bytes, origin: int, comments: Iterable[Node], literals: Iterable[Node]) -> bytearray:
+class Located(Protocol):
+    """A node of a syntax tree, or a `Span`."""
+
+    @property
+    def start_byte(self) -> int: ...
+
+    @property
+    def end_byte(self) -> int: ...
+
+
+class Span(NamedTuple):
+    start_byte: int
+    end_byte: int
+
+
+def without_comments(text: bytes, origin: int, comments: Iterable[Located], literals: Iterable[Located]) -> bytearray:
     """Return `text`, as long as it was, with all that is layout as white space. It starts at byte `origin`."""
     code = bytearray(text)
     for comment in comments:
-        start, end = comment.byte_range
-        code[start - origin : end - origin] = b" " * (end - start)
+        start, end = comment.start_byte - origin, comment.end_byte - origin
+        code[start:end] = b" " * (end - start)
     for literal in literals:
-        start, end = literal.byte_range
-        content = text[start - origin : end - origin]
-        code[start - origin : end - origin] = _text_block(content) if b"\n" in content else content.translate(_LITERAL)
+        start, end = literal.start_byte - origin, literal.end_byte - origin
+        content = text[start:end]
+        code[start:end] = _text_block(content) if b"\n" in content else content.translate(_LITERAL)
     if _SIGNS_KEPT_APART.search(code):
         for position in [found.start(2) for found in _SPACE_AFTER_LONE_SIGN.finditer(code)]:
             code[position] = 1

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from gitfault.languages import clauses, cutting
+from gitfault.languages.cutting import Located
 from gitfault.languages.measures import MAX_MEASURE, Measures
 from gitfault.languages.outline import ParsedMethod, digest_of
 
@@ -39,9 +40,10 @@ class Parts:
     assignments: Sequence[Node] = ()
     calls: Sequence[Node] = ()
     creations: Sequence[Node] = ()
-    comments: Sequence[Node] = ()
-    literals: Sequence[Node] = ()
-    nulls: Sequence[Node] = ()
+    comments: Sequence[Located] = ()
+    literals: Sequence[Located] = ()
+    null_tests: Sequence[Node] = ()
+    null_returns: Sequence[Node] = ()
     minuses: Sequence[Node] = ()
     negations: Sequence[Node] = ()
     locks: Sequence[Node] = ()
@@ -88,7 +90,6 @@ def measure(
         lines = (b"()\n" + lines).rstrip()
 
     comments = [text[comment.start_byte - origin : comment.end_byte - origin] for comment in parts.comments]
-    null_tests, null_returns = _uses_of_null(parts.nulls) if parts.nulls else (0, 0)
     measures = Measures(
         statements=len(simple) + controls + 1,
         local_variables=len(parts.variables),
@@ -106,8 +107,8 @@ def measure(
         visibility=declaration.visibility,
         is_constructor=declaration.is_constructor,
         todo_comments=len([*filter(_TODO.search, comments)]),
-        null_tests=null_tests,
-        null_returns=null_returns,
+        null_tests=len(parts.null_tests),
+        null_returns=len(parts.null_returns),
         returns=len(parts.returns),
         throws=len(parts.throws),
         minuses=len(parts.minuses),
@@ -120,16 +121,6 @@ def measure(
     return ParsedMethod(
         declaration.owner, declaration.signature, digest, lines, clauses.fingerprints(lines), measures, keys
     )
-
-
-def _uses_of_null(nulls: Iterable[Node]) -> tuple[int, int]:
-    """Count the comparisons with `null`, and the returns of it."""
-    tests = returns = 0
-    for parent in filter(None, (null.parent for null in nulls)):
-        returns += parent.type.startswith("return_")
-        operator = parent.child_by_field_name("operator")
-        tests += operator is not None and operator.type in ("==", "!=", "===", "!==")
-    return tests, returns
 
 
 def _events(parts: Parts, code: bytearray, origin: int) -> list[_Event]:

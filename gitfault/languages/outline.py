@@ -24,6 +24,7 @@ class ParsedMethod(NamedTuple):
     fingerprints: bytes
     measures: Measures[int]
     callees: bytes  # a `call_key` of four bytes for each distinct call
+    language: str = ""  # the name of the one that the file is written in. Only the rest of a file has it.
 
     @property
     def key(self) -> Key:
@@ -59,6 +60,10 @@ class Outline:
     generated: bool
     size: int  # in bytes
 
+    @property
+    def language(self) -> str:
+        return self.methods[OUTSIDE_METHODS].language
+
     def lines(self) -> Iterator[tuple[Key, int, int]]:
         """Yield each method's first and last line, counted from 1."""
         keys, line = iter(self.methods), 1
@@ -72,7 +77,7 @@ def digest_of(code: bytes) -> int:
     return int.from_bytes(blake2b(code, digest_size=8).digest())
 
 
-def assemble(pieces: list[Piece], earlier: Outline | None, size: int) -> Outline:
+def assemble(pieces: list[Piece], earlier: Outline | None, size: int, language: str) -> Outline:
     methods: dict[Key, ParsedMethod] = {}
     texts: dict[Key, bytes] = {}
     twins: dict[Key, int] = {}
@@ -92,7 +97,7 @@ def assemble(pieces: list[Piece], earlier: Outline | None, size: int) -> Outline
     else:
         digest = digest_of(rest.replace(b" ", b""))
         methods[OUTSIDE_METHODS] = ParsedMethod(
-            *OUTSIDE_METHODS, digest, rest, clauses.fingerprints(rest), NO_MEASURES, b""
+            *OUTSIDE_METHODS, digest, rest, clauses.fingerprints(rest), NO_MEASURES, b"", language
         )
     header = next((index for index, piece in enumerate(pieces) if piece.rest or piece.methods), len(pieces))
     return Outline(pieces, methods, texts, twins, is_marked_generated(b"".join(map(_TEXT, pieces[: header + 1]))), size)

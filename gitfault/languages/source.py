@@ -5,7 +5,7 @@ from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
-from gitfault.languages import language_of
+from gitfault.languages import language_in, read_outline
 from gitfault.languages.clauses import WORD, words_of
 from gitfault.languages.measures import unnumbered
 from gitfault.languages.outline import Key, Outline
@@ -24,8 +24,8 @@ class SourceFile:
     """Raises `UnreadableError` for bytes that are not source code. `earlier` is as for `read_outline`."""
 
     def __init__(self, path: str, source: bytes, earlier: Outline | None = None) -> None:
-        self.language = language_of(path)
-        self.outline: Outline = self.language.reader.read_outline(source, earlier)
+        self.language = language_in(path, source)
+        self.outline: Outline = read_outline(path, source, earlier)
         self.lines = text_lines(source)
         self.places = {key: (first, last) for key, first, last in self.outline.lines()}
 
@@ -76,7 +76,8 @@ class SourceFile:
 
     @cached_property
     def _comments(self) -> list[tuple[int, int]]:
-        return self.language.reader.find_comments(self._text)
+        comments = self.language.reader.find_comments(self._text)
+        return [(comment.start_byte, comment.end_byte) for comment in comments]
 
     @cached_property
     def _comment_lines(self) -> set[int]:

@@ -1,7 +1,7 @@
 """The text of a source file. Readers and views of code both start here, so they agree on every line's number."""
 
-import json
 import re
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 
 _LINE_END = re.compile(r"\r\n?|\n")
 _LONE_CARRIAGE_RETURN = re.compile(rb"\r(?!\n)")
@@ -28,9 +28,9 @@ def normalized(source: bytes) -> bytes:
     except UnicodeError as error:
         raise UnreadableError("it is binary") from error
     if b"\0" in source[:8000]:
-        raise UnreadableError("it is binary")
+        raise UnreadableError("it is binary, or UTF-16 without a byte order mark")
     return _LONE_CARRIAGE_RETURN.sub(b"\n", source) if b"\r" in source else source
 
 
 def _decode(source: bytes, *, errors: str) -> str:
-    return source.decode(json.detect_encoding(source), errors)
+    return source.decode("utf-16" if source.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) else "utf-8-sig", errors)

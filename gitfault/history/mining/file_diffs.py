@@ -118,7 +118,7 @@ def _diff(old: Outline | None, new: Outline | None, job: FileJob) -> FileDiff:
     if job.only_lines or not old:
         return FileDiff(None, new.generated, came=() if job.only_lines else list(new.methods.values()), lines=lines)
     came, changed, layout_changed = [], [], []
-    kept = _without_renumbered(old, new) if old.twins != new.twins else old.methods
+    kept = _identified_by_key(old, new)
     for key, method in new.methods.items():
         before = kept.get(key)
         if before is None:
@@ -136,8 +136,13 @@ def _diff(old: Outline | None, new: Outline | None, job: FileJob) -> FileDiff:
     return FileDiff(None, new.generated, gone, came, changed, layout_changed, lines)
 
 
-def _without_renumbered(old: Outline, new: Outline) -> dict[Key, ParsedMethod]:
-    """Methods of one name are numbered in order. If one comes or goes, the others must be matched by their code."""
+def _identified_by_key(old: Outline, new: Outline) -> dict[Key, ParsedMethod]:
+    """Return the old methods whose key can be trusted. The others must be matched by their code."""
+    if old.language != new.language:
+        return {}
+    if old.twins == new.twins:
+        return old.methods
+    # Methods of one name are numbered in order, so the numbers shift when one comes or goes.
     recounted = {key for key, _ in old.twins.items() ^ new.twins.items()}
     return {
         key: method

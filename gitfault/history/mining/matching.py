@@ -15,7 +15,7 @@ _COMMON_TOKEN = 30  # A token that more candidates share tells nothing, and woul
 _CLOSEST_CANDIDATES = 5
 _SAME_FILE = 0.4
 _TRIVIAL_TOKENS = 30
-_ANY_LIKENESS = -1  # Unlike 0, this pairs the most alike first.
+ANY_LIKENESS = -1  # Unlike 0, this pairs the most alike first.
 
 
 @dataclass(eq=False)
@@ -47,9 +47,14 @@ class _File:
     path: str
     strays: list[Unmatched]
 
+    @property
+    def stem(self) -> str:
+        """Without the suffix, which changes first when a file is converted to another language."""
+        return self.path.rpartition("/")[2].rpartition(".")[0]
+
     @cached_property
     def tokens(self) -> set[Hashable]:
-        tokens: set[Hashable] = {(self.path.rpartition("/")[2], weight) for weight in range(3)}
+        tokens: set[Hashable] = {(self.stem, weight) for weight in range(3)}
         for stray in self.strays:
             tokens |= {stray.signature, *memoryview(stray.method.fingerprints).cast("I")}
         return tokens
@@ -64,7 +69,7 @@ Item = TypeVar("Item", bound=_Comparable)
 
 # From the surest sign to the weakest: what two methods must share, and how alike they must be besides.
 _RULES: tuple[tuple[Callable[[Unmatched], Hashable], float], ...] = (
-    (lambda stray: (stray.home, stray.class_name, stray.signature), _ANY_LIKENESS),
+    (lambda stray: (stray.home, stray.class_name, stray.signature), ANY_LIKENESS),
     (lambda stray: (stray.home, stray.signature), 0.3),
     (lambda stray: (stray.class_name, stray.method.digest), 0),
     (lambda stray: stray.method.digest, 0),
@@ -84,16 +89,16 @@ def match(gone: list[Unmatched], came: list[Unmatched]) -> list[tuple[Unmatched,
         return []
     pairs = _match_files(gone, came)
     gone, came = ([stray for stray in strays if stray.method.signature] for strays in (gone, came))
-    return pairs + _match_by(_RULES, gone, came)
+    return pairs + match_by(_RULES, gone, came)
 
 
 def _match_files(gone: list[Unmatched], came: list[Unmatched]) -> list[tuple[Unmatched, Unmatched]]:
     rules: tuple[tuple[Callable[[_File], Hashable], float], ...] = (
-        (lambda file: (file.path.rpartition("/")[2], *(stray.method.digest for stray in file.strays)), 0),
-        (lambda file: file.path.rpartition("/")[2].lower(), _SAME_FILE / 2),
+        (lambda file: (file.stem, *(stray.method.digest for stray in file.strays)), 0),
+        (lambda file: file.stem.lower(), _SAME_FILE / 2),
         (lambda file: None, _SAME_FILE),
     )
-    pairs = _match_by(rules, _whole_files(gone), _whole_files(came))
+    pairs = match_by(rules, _whole_files(gone), _whole_files(came))
     for old, new in pairs:
         for stray in old.strays:
             stray.home = new.path
@@ -109,7 +114,7 @@ def _whole_files(strays: list[Unmatched]) -> list[_File]:
     return list(files.values())
 
 
-def _match_by(
+def match_by(
     rules: Sequence[tuple[Callable[[Item], Hashable], float]], gone: list[Item], came: list[Item]
 ) -> list[tuple[Item, Item]]:
     pairs: list[tuple[Item, Item]] = []
@@ -131,7 +136,7 @@ def _match_by(
 
 
 def _most_alike(gone: list[Item], came: list[Item], likeness: float) -> list[tuple[Item, Item]]:
-    if not likeness or (likeness == _ANY_LIKENESS and len(gone) == len(came) == 1):
+    if not likeness or (likeness == ANY_LIKENESS and len(gone) == len(came) == 1):
         return list(zip(gone, came, strict=False))
     scored = []
     for old, new in _candidates(gone, came):

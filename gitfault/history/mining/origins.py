@@ -22,6 +22,7 @@ class MethodChange:
     comparison: Comparison
     with_its_file: bool = False  # if its path or class changed, then so did those of all the file's methods
     others: Sequence[Version] = ()  # in a merge, its versions in the other parents
+    converted_origins: list[int] | None = None  # of its clauses, if it was only converted to another language
 
     origins: list[int] = field(default_factory=list)
     # Clauses that nothing explains yet, by position. An added one maps to the origin of the one that it replaces.
@@ -69,6 +70,9 @@ def blames(step: MethodChange) -> dict[tuple[int, BlameKind], int]:
 
 
 def _apply_edits(step: MethodChange, renames: set[Substitution]) -> None:
+    if step.converted_origins is not None:
+        step.origins = step.converted_origins
+        return
     before = step.old.origins if step.old else []
     after, kept_from = step.origins, 0
     for old_start, removed, new_start, added in step.comparison.edits:

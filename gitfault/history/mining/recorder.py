@@ -272,6 +272,8 @@ def _body_clauses(step: MethodChange) -> tuple[int, int]:
 
 def _change(step: MethodChange, body_edited: int) -> int:
     old, new = step.old, step.new
+    if step.converted_origins is not None:
+        return 0 if step.others else int(ChangeKind.CONVERTED)
     if not old or not new:
         return _REMOVED if old else _INTRODUCED
     parents = (old, *step.others)

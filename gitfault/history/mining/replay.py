@@ -11,6 +11,7 @@ from gitfault.git.commits import Commit, FileChange
 from gitfault.git.objects import TreeFile
 from gitfault.history.mining import merges
 from gitfault.history.mining.comparison import compare
+from gitfault.history.mining.conversions import follow_conversions
 from gitfault.history.mining.dates import repair_date
 from gitfault.history.mining.file_diffs import FileDiff, FileDiffer, FileJob
 from gitfault.history.mining.matching import Unmatched, match
@@ -86,6 +87,9 @@ class _CommitReplay:
         for job in plan.jobs:
             self._edit_file(job, diffs[job])
         self._steps, self._gone, self._came = follow_bodies(self._steps, self._gone, self._came, self._before)
+        if self._gone and self._came:
+            conversions, self._gone, self._came = follow_conversions(self._gone, self._came, self._version)
+            self._steps += conversions
         self._follow_strays()
         if self._others:
             self._join_other_parents()

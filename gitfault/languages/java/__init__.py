@@ -1,6 +1,16 @@
 """All that is particular to Java."""
 
+import re
+
 from gitfault.languages.language import Language
+
+_PACKAGE = re.compile(rb"package (?<![^\r\n]package )[\w.]+([;\r\n])")
+
+
+def _could_be_java(source: bytes) -> bool:
+    package = _PACKAGE.search(source)
+    return package[1] == b";" if package else b";" in source and b"\0" not in source
+
 
 JAVA = Language(
     name="Java",
@@ -14,4 +24,5 @@ JAVA = Language(
     ),
     test_file_endings=("Test.java", "Tests.java", "TestCase.java"),
     reader_module="gitfault.languages.java.outline",
+    could_be=_could_be_java,
 )

@@ -36,7 +36,7 @@ _PARTS = QueryCursor(
         (object_creation_expression) @creations
         [(line_comment) (block_comment)] @comments
         [(string_literal) (character_literal)] @literals
-        (null_literal) @nulls
+        (null_literal) @null_tests
         ["-" "--" "-="] @minuses
         "!" @negations
         "synchronized" @locks
@@ -112,10 +112,19 @@ def _read(node: Node, text: bytes, owner: str) -> ParsedMethod | None:
 
 
 def _measure(declaration: Declaration, text: bytes, origin: int, code: bytearray, parts: Parts) -> ParsedMethod:
+    if parts.null_tests:  # The query finds every `null`, which is quicker than to let it look around each.
+        holders = [null.parent for null in parts.null_tests if null.parent]
+        parts.null_returns = [holder for holder in holders if holder.type == "return_statement"]
+        parts.null_tests = [holder for holder in holders if _is_comparison(holder)]
     if parts.variables:
         initialized = [variable for variable in parts.variables if variable.child_by_field_id(_VALUE)]
         parts.assignments = [*parts.assignments, *initialized]
     return measure(declaration, text, origin, code, parts, _callees(parts, text, origin))
+
+
+def _is_comparison(node: Node) -> bool:
+    operator = node.child_by_field_name("operator")
+    return operator is not None and operator.type in ("==", "!=")
 
 
 def _parameter_types(method: Node) -> list[str]:

@@ -1,11 +1,13 @@
 """Splits a file into its members, and parses only those that an earlier version did not have."""
 
 import re
+from collections.abc import Sequence
 from operator import attrgetter
 
 from tree_sitter import Node, Query, QueryCursor
 
 from gitfault.languages import cutting
+from gitfault.languages.cutting import Located
 from gitfault.languages.java.methods import is_self_contained, read_initializer, read_method
 from gitfault.languages.java.syntax import GRAMMAR, METHODS, TYPES, parse, parse_with_repairs, translated
 from gitfault.languages.measures import INITIALIZER, STATIC_INITIALIZER
@@ -43,11 +45,11 @@ def read_outline(source: bytes, earlier: Outline | None = None) -> Outline:
         pieces = _Splitter(source, {}).split(root)
         if root.has_error and not any(piece.methods or piece.rest for piece in pieces) and b"class" not in source:
             raise UnreadableError("it can't be read as Java")
-    return assemble(without_lifecycle_methods(pieces, whole), earlier, len(source))
+    return assemble(without_lifecycle_methods(pieces, whole), earlier, len(source), "Java")
 
 
-def find_comments(source: bytes) -> list[tuple[int, int]]:
-    return [comment.byte_range for comment in _LOOSE_PARTS.captures(parse(source)).get("comment", ())]
+def find_comments(source: bytes) -> Sequence[Located]:
+    return _LOOSE_PARTS.captures(parse(source)).get("comment", ())
 
 
 def _without_imports(source: bytes) -> bytes:

@@ -6,7 +6,7 @@ import tree_sitter_java
 from tree_sitter import Language as Grammar
 from tree_sitter import Node
 
-from gitfault.languages.java.brackets import COMMENT, LITERAL, balanced
+from gitfault.languages.brackets import COMMENT, LITERAL, balanced, without_unclosed_literals
 from gitfault.languages.parsing import BoundedParser, blanked, without_conflicts
 from gitfault.languages.text import normalized
 
@@ -64,9 +64,10 @@ def parse_with_repairs(source: bytes) -> tuple[bytes, Node]:
     root = parse(source)
     if root.has_error and (resolved := without_conflicts(source)) != source:
         source, root = resolved, parse(resolved)
-    if root.has_error and (closed := balanced(source)) != source:
-        closed_root = parse(closed)
-        if _count_members(closed_root) >= _count_members(root):
+    if root.has_error:
+        plain = without_unclosed_literals(source)
+        closed = balanced(plain, plain)
+        if closed != source and _count_members(closed_root := parse(closed)) >= _count_members(root):
             return closed, closed_root
     return source, root
 

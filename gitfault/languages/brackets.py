@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import NamedTuple
 
 _CLOSER = {b"{": b"}", b"(": b")", b"[": b"]"}
@@ -29,18 +29,30 @@ class _Open(NamedTuple):
     indent: int  # of the line on which its statement starts
 
 
-def balanced(source: bytes) -> bytes:
-    """Add the closers that are lacking and blank those that are spare. Every line keeps its number."""
-    source = _TOKEN.sub(lambda found: b"" if found["unclosed"] else found[0], source)
-    counts = Counter(found[0] for found in _TOKEN.finditer(source))
+def without_unclosed_literals(source: bytes) -> bytes:
+    return _TOKEN.sub(lambda found: b"" if found["unclosed"] else found[0], source)
+
+
+def balanced(source: bytes, plain: bytes, top_level_words: Container[bytes] = ()) -> bytes:
+    """Add the closers that are lacking and blank those that are spare. Every line keeps its number.
+
+    `plain` is as long as the source, and has comments and literals as in Java. A line that is not indented and starts
+    with one of `top_level_words` closes even the outermost bracket.
+    """
+    counts = Counter(found[0] for found in _TOKEN.finditer(plain))
     lacking = {closer: counts[opener] - counts[closer] for opener, closer in _CLOSER.items()}
     if not 0 < sum(map(abs, lacking.values())) <= _MOST_UNBALANCED:
         return source
     parts: list[bytes] = []
     stack: list[_Open] = []
     end, line, statement = 0, -1, None
-    for token in _tokens(source):
-        while stack and lacking[stack[-1].closer] > 0 and _has_left(stack, token, starts_line=token.line > line):
+    for token in _tokens(plain):
+        is_top_level = token.line > line and not token.indent and token.text in top_level_words
+        while (
+            stack
+            and lacking[stack[-1].closer] > 0
+            and (is_top_level or _has_left(stack, token, starts_line=token.line > line))
+        ):
             lacking[stack[-1].closer] -= 1
             parts.append(stack.pop().closer)
             if parts[-1] != b"}" and stack and stack[-1].closer == b"}":
