@@ -1,7 +1,6 @@
 """What holds for every command: help, exit codes, streams and start-up."""
 
 import os
-import re
 import subprocess
 import sys
 from pathlib import Path
@@ -11,7 +10,8 @@ from builder import SOURCES, RepoBuilder, java
 from shop import CART, cart
 
 import gitfault
-from gitfault.cli import catalog, failures, parsing
+from gitfault.cli import catalog, failures, manual
+from gitfault.cli.help import describe
 
 PROJECT = Path(__file__).parents[1]
 ODD_NAME = "Caf\udce9 名\x1b[31m"
@@ -52,12 +52,31 @@ def test_a_command_has_help(repo, words):
     assert repo.fault(*words).stdout.startswith("Usage: git fault rank [OPTIONS] [RANGE] [-- PATH...]")
 
 
-@pytest.mark.parametrize("manual", ["man/git-fault.1", "docs/commands.md"])
-def test_the_manual_names_every_command_and_the_options_for_reviews(manual):
-    text = (PROJECT / manual).read_text("utf-8").replace("\\-", "-")
-    options = [option.opts[0] for name in ("rank", "check", "reviewed") for option in parsing.load(name).params]
+def test_the_shipped_man_page_is_the_one_that_the_commands_define():
+    shipped = (PROJECT / "man/git-fault.1").read_text("utf-8")
 
-    assert [word for word in [*catalog.COMMANDS, *filter(re.compile("--").match, options)] if word not in text] == []
+    assert shipped == manual.man_page(), "Run: git fault manual -o man/git-fault.1"
+    assert all(f".SS git fault {name}" in shipped for name in catalog.COMMANDS)
+
+
+def test_the_docs_name_every_command_and_the_options_for_reviews():
+    text = (PROJECT / "docs/commands.md").read_text("utf-8")
+    flags = [option.flags[0] for name in ("rank", "review", "check", "reviewed") for option in describe(name).options]
+
+    assert [word for word in [*catalog.COMMANDS, *flags] if word not in text] == []
+
+
+@on_unix
+def test_the_man_page_is_linked_beside_the_program_on_path(tmp_path, monkeypatch):
+    page, program = "share/man/man1/git-fault.1", tmp_path / "home/bin/git-fault"
+    for file in (tmp_path / "venv" / page, program):
+        file.parent.mkdir(parents=True)
+        file.touch(0o755)
+    monkeypatch.setenv("PATH", str(program.parent))
+    monkeypatch.setattr(manual.sysconfig, "get_path", lambda _: tmp_path / "venv")
+
+    assert manual.install_man_page() == manual.install_man_page() == tmp_path / "home" / page
+    assert (tmp_path / "home" / page).samefile(tmp_path / "venv" / page)
 
 
 @pytest.mark.parametrize(

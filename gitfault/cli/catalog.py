@@ -36,7 +36,8 @@ SECTIONS = {
     "Set up and maintain": {
         "status": "upkeep",
         "update": "upkeep",
-        "completion": "completion",
+        "completion": "upkeep",
+        "manual": "upkeep",
     },
 }
 

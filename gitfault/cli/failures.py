@@ -10,12 +10,12 @@ from gitfault.errors import AmbiguousError, GitfaultError, UsageError
 WARNINGS = 1
 WRONG_USAGE = 2
 UNUSABLE_INPUT = 3
-OWN_FAULT = 4
+INTERNAL_ERROR = 4
 INTERRUPTED = 130
 
 
 def report(error: BaseException) -> int:
-    """Tell the user the cause and the way out, and return the exit code."""
+    """Tell the user the cause and what to do, and return the exit code."""
     if os.environ.get("GITFAULT_TRACEBACK"):
         import traceback
 
@@ -36,9 +36,9 @@ def report(error: BaseException) -> int:
             return UNUSABLE_INPUT
     _tell(
         f"gitfault failed with {type(error).__name__}: {error}",
-        "This is a fault of gitfault's own. Please report it, with the output under GITFAULT_TRACEBACK=1.",
+        "This is a bug in gitfault. Please report it, with the output under GITFAULT_TRACEBACK=1.",
     )
-    return OWN_FAULT
+    return INTERNAL_ERROR
 
 
 def _tell(message: str, hint: str, choices: Sequence[str] = ()) -> None:

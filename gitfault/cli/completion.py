@@ -1,10 +1,6 @@
-"""`git fault completion`"""
+"""Completes commands, options and their values in a shell, from the commands' own definitions."""
 
-from typing import Annotated, Literal
-
-import typer
-
-from gitfault.cli import catalog, streams
+from gitfault.cli import catalog
 from gitfault.cli.help import describe
 
 # Git's completion calls a function named after the subcommand. Where we offer nothing, it offers refs or files.
@@ -15,7 +11,7 @@ _git_fault() {
     offered=$(git-fault completion bash -- "${words[@]:first:cword-first}" "$cur" 2>/dev/null)
     if [ -n "$offered" ]; then
         __gitcomp_nl "$offered" "" "${cur#--*=}"
-    elif [[ $cur != -* && $prev =~ ^(rank|check|fixes|szz|--at|--since)$ ]]; then
+    elif [[ $cur != -* && $prev =~ ^(@COMMANDS@|--at|--since)$ ]]; then
         __git_complete_revlist
     fi
 }
@@ -30,7 +26,7 @@ _git-fault() {
         _alternative 'commits::__git_commit_ranges' 'files::_files'
     fi
 }
-zstyle ':completion:*:*:git:*' user-commands fault:'rank Java methods by expected faults'
+zstyle ':completion:*:*:git:*' user-commands fault:'@PURPOSE@'
 """,
     "fish": """\
 function __git_fault_offers
@@ -38,27 +34,19 @@ function __git_fault_offers
     set -l first (math (contains -i -- fault $words) + 1)
     git-fault completion fish -- $words[$first..] (commandline -ct | string collect -a)
 end
-complete -c git -n __fish_use_subcommand -a fault -d 'Rank Java methods by expected faults'
+complete -c git -n __fish_use_subcommand -a fault -d '@PURPOSE@'
 complete -c git -n '__fish_seen_subcommand_from fault' -a '(__git_fault_offers)'
 """,
 }
 
 
-def completion(
-    shell: Annotated[Literal["bash", "zsh", "fish"], typer.Argument(metavar="SHELL", help="bash, zsh or fish.")],
-    typed: Annotated[list[str] | None, typer.Argument(hidden=True)] = None,
-) -> None:
-    """Print the script that completes these commands in a shell.
-
-    \b
-    bash:  git fault completion bash >> ~/.bashrc
-    zsh:   git fault completion zsh >> ~/.zshrc
-    fish:  git fault completion fish > ~/.config/fish/conf.d/git-fault.fish
-    """
-    streams.emit("".join(f"{word}\n" for word in _offers(typed)) if typed else _SCRIPTS[shell], for_people=False)
+def script(shell: str) -> str:
+    commands = map(describe, catalog.COMMANDS)
+    taking_commits = (each.name for each in commands if "RANGE" in each.usage or "COMMIT" in each.usage)
+    return _SCRIPTS[shell].replace("@COMMANDS@", "|".join(taking_commits)).replace("@PURPOSE@", catalog.PURPOSE)
 
 
-def _offers(typed: list[str]) -> list[str]:
+def offers(typed: list[str]) -> list[str]:
     """Return the words that the last of `typed` may be the start of."""
     *before, start = typed
     option, _, value = start.partition("=")
