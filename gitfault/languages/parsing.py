@@ -18,6 +18,7 @@ _POSSIBLE_SECOND_BYTE = re.compile(rb"[\x81-\xfe][@\[\\\]^`{|}~]")
 _MOST_STEPS = 35_000  # This bounds the tree's memory.
 _STEPS_BETWEEN_CHECKS = 100
 _MOST_STEPS_WITH_ERRORS = 60  # Recovery from errors takes quadratic time and memory. Half-typed code needs few steps.
+_HARMLESS_BYTES = 8000  # No text this short is slow to parse, and it is quicker to hand over in one piece.
 _CHUNK_BYTES = 1024
 _MOST_READS_OF_A_CHUNK = 50  # Each comment that is never closed makes the parser read to the end of the file again.
 _MOST_OPEN_TYPE_ARGUMENTS = 300  # More stall the parser where it can't be stopped.
@@ -28,6 +29,7 @@ _CONFLICT_MARKER = re.compile(rb"^(?:(<{7})|(\|{7}|={7})|(>{7}))(?: .*)?\r?$", r
 class BoundedParser:
     def __init__(self, grammar: Grammar, language_name: str) -> None:
         self._parser = Parser(grammar)
+        self._small_parser = Parser(grammar)
         self._refusal = f"it can't be read as {language_name}"
 
     def parse(self, source: bytes, simplified: bytes | None = None) -> Node:
@@ -41,7 +43,10 @@ class BoundedParser:
 
     def _parse(self, source: bytes, shown: bytes) -> Node:
         """Pause now and then, and follow one step in the parser's log. Only the log tells of errors, and it is slow."""
-        run = _Run(shown.translate(_MASK))
+        masked = shown.translate(_MASK)
+        if len(source) <= _HARMLESS_BYTES and masked == source:
+            return self._small_parser.parse(source).root_node
+        run = _Run(masked)
         self._parser.reset()
         while run.is_within_bounds:
             del self._parser.logger

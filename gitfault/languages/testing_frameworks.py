@@ -19,7 +19,8 @@ def is_test(method: ParsedMethod) -> bool:
 
 def without_lifecycle_methods(pieces: list[Piece], source: bytes) -> list[Piece]:
     """Drop the methods that are part of tests if the file imports a test framework."""
-    if not _FRAMEWORK_IMPORT.search(source):
+    first_member = next((piece.text for piece in pieces if piece.methods), b"")
+    if not _FRAMEWORK_IMPORT.search(source, 0, source.find(first_member.lstrip())):
         return pieces
     # Such a piece depends on the imports, so it gets no owner and is always read again.
     return [

@@ -18,6 +18,7 @@ from gitfault.languages.text import UnreadableError
 
 _MOST_MISSES_IN_A_ROW = 64  # Each miss searches the rest of the file, so a rewritten file must not try them all.
 _DEEPEST_CLASS = 100
+_ALWAYS_PARSED = TYPES | {"package_declaration"}
 _OWNER = attrgetter("owner")
 _IMPORTS = re.compile(rb"\nimport [\w.* ]+;(?:\s*import [\w.* ]+;)*+")
 _COMMENT_LITERAL_OR_BLOCK = re.compile(rb"""[/"'{]|->""")
@@ -133,7 +134,11 @@ class _Splitter:
             elif kind == "ERROR" and depth < _DEEPEST_CLASS:
                 self._members([part for part in node.children if part.type in METHODS | TYPES], scope, depth + 1)
                 self._take(node.end_byte, None)
-            elif node.is_named and not kind.endswith("_comment"):
+            elif kind == "block_comment":
+                # A licence or a class's documentation is long and seldom changes, so it is a piece of its own.
+                if index + 1 < len(nodes) and nodes[index + 1].type in _ALWAYS_PARSED:
+                    self._take(node.end_byte, owner)
+            elif node.is_named and kind != "line_comment":
                 self._other(node, owner, reusable=kind != "enum_constant" and not node.has_error)
 
     def _type(self, node: Node, body: Node, scope: str, depth: int) -> None:

@@ -41,7 +41,7 @@ _MOST_PATTERN_TOKENS = 500
 def translated(source: bytes) -> bytes:
     """Return the source as javac's lexer gets it, with its Unicode escapes translated."""
     source = normalized(source)
-    return _UNICODE_ESCAPES.sub(_unescaped, source) if b"\\u" in source else source
+    return _UNICODE_ESCAPES.sub(_unescaped, source) if b"\\" in source and b"\\u" in source else source
 
 
 def _unescaped(escapes: re.Match[bytes]) -> bytes:
