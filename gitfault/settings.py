@@ -20,6 +20,7 @@ _LONGEST_ITEM = 500
 @dataclass(frozen=True, slots=True)
 class Settings:
     budget: str = "5%"
+    warn: float = 0.1  # the share of changes that get a warning
     strict: bool = False
     include: tuple[str, ...] = ()  # path patterns that are production code, whatever they look like
     exclude: tuple[str, ...] = ()  # path patterns that are not; these win
@@ -68,6 +69,13 @@ def _text(value: str) -> str:
     return value
 
 
+def _share(value: str) -> float:
+    percent = re.fullmatch(r"(\d{1,3}(?:\.\d{1,9})?|\.\d{1,9}) ?%", _text(value))
+    if not percent or float(percent[1]) > 100:
+        raise ValueError("a share from 0% to 100%, such as 10%")
+    return float(percent[1]) / 100
+
+
 def _path_patterns(value: str) -> tuple[str, ...]:
     patterns = [part.strip(" '").replace("\\", "/").removeprefix("./").strip("/") for part in _text(value).split(",")]
     return _short(tuple("*" if pattern == "." else pattern for pattern in patterns if pattern))
@@ -97,6 +105,7 @@ def _file(value: str) -> tuple[str, ...]:
 
 _KEYS: dict[str, tuple[str, Callable[[str], Any]]] = {
     "budget": ("budget", _text),
+    "warn": ("warn", _share),
     "strict": ("strict", _boolean),
     "include": ("include", _path_patterns),
     "exclude": ("exclude", _path_patterns),

@@ -24,6 +24,12 @@ def cart(version, *, calm_part=None):
     return f"{total}\n{calm_part or calm('Cart')}"
 
 
+def branching(name, count):
+    """A method with this many conditions, and a statement under each."""
+    steps = (f"    if (a > {i}) {{\n      b = step{i}(a, b) - {i};\n    }}" for i in range(count))
+    return "\n".join([f"  int {name}(int a) {{", "    int b = 0;", *steps, "    return b;", "  }"])
+
+
 def build(root):
     repo = RepoBuilder.init(root)
     repo.commit("Open the shop", Cart=cart(0), Shelf=calm("Shelf"), Stock=calm("Stock"))

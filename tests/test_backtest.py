@@ -9,9 +9,9 @@ from builder import SOURCES, RepoBuilder, java
 from shop import cart
 
 import gitfault
+from gitfault.api.assessing import assess_each
 from gitfault.api.backtests import ranking_at
 from gitfault.api.project import Project
-from gitfault.api.replaying import warns
 from gitfault.backtesting import judging
 from gitfault.backtesting.results import Pushes, Rule, Split, Verdict
 from gitfault.backtesting.trials import COLUMNS, Trial
@@ -169,23 +169,22 @@ def test_each_verdict_has_its_own_sentence_and_no_figure_says_more_than_the_data
     assert Split(Pushes(20, 10), Pushes(180, 18)).lift.value == pytest.approx(5)
 
 
-@pytest.mark.parametrize("budget", [None, "100%", "1"])
-def test_a_replayed_push_warns_just_when_check_does(bazaar, budget):
-    if budget:
-        bazaar.git("config", "fault.budget", budget)
+def test_a_replayed_push_warns_just_when_check_does(bazaar):
     calm_change = stall("StallL", 0).replace("b *= 3", "b /= 3")
     commits = [bazaar.commit("Divide", StallL=calm_change), bazaar.commit("Indent", StallB=" " + stall("StallB", 71))]
     commits += [bazaar.commit("Tune", **{name: stall(name, 99) for name in STALLS[:count]}) for count in (1, 5)]
     commits += [bazaar.commit("Tune again", **{name: stall(name, 98) for name in STALLS})]
     project = Project.open(bazaar.root, jobs=1)
-    replayed = [warns(project, commit, project.repo.commit(f"{commit}~")) for commit in commits]
+    rows = [project.mine(commits).index[commit] for commit in commits]
+    assessments = dict(assess_each(project, commits[-1], rows))
+    replayed = [row in assessments and bool(len(assessments[row].to_warn_about(0.1))) for row in rows]
 
     assert replayed == [bool(gitfault.check(bazaar.root, f"{commit}^!", jobs=1).methods) for commit in commits]
     assert {*replayed} == {True, False}
 
 
 def test_the_hook_is_judged_by_the_faults_that_pushes_induced(bazaar):
-    bazaar.git("config", "fault.budget", "100%")
+    bazaar.git("config", "fault.warn", "50%")
     hook = bazaar.fault_json("backtest", "--releases", "1", "--pushes", "18")["hook"]
 
     # Only the fixes touch old methods, and each is mended again five months later. New signs are the larger diffs.

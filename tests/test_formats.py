@@ -97,6 +97,7 @@ def test_reasons_wrap_to_the_terminal_and_paths_never_do(width):
 
 
 def test_findings_point_at_the_changed_line_and_keep_their_fingerprints(shop):
+    shop.git("config", "fault.warn", "100%")
     found = []
     for blank_lines in (0, 2):
         shop.commit("Change the total", Cart="\n" * blank_lines + cart(9 + blank_lines))

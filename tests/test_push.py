@@ -1,14 +1,13 @@
 """Real pushes to a local remote."""
 
 import os
-import shlex
 import shutil
 import sys
 from pathlib import Path
 
 import pytest
 from builder import RepoBuilder
-from shop import CART, calm, cart, names
+from shop import CART, branching, calm, cart, names
 
 WARNING = "Cart.total"
 
@@ -18,6 +17,7 @@ def clone(shop, tmp_path):
     RepoBuilder.init(tmp_path / "remote", "--bare")
     shop.git("remote", "add", "origin", str(tmp_path / "remote"))
     shop.git("push", "-qu", "origin", "main")
+    shop.git("config", "fault.warn", "100%")
     return shop
 
 
@@ -55,14 +55,23 @@ def test_a_new_branch_is_told_of_a_risky_method_once(hooked):
     assert WARNING in push(hooked)
 
 
-def test_calm_code_new_code_and_layout_are_pushed_in_silence(hooked):
-    hooked.git("config", "fault.budget", "4")
-    for version in range(5):
-        shelf = calm("Shelf").replace("b *= 3", f"b *= 3{version}")
-        hooked.commit("Fix a crash", Shelf=shelf, Gift=f"int wrap() {{ return {version}; }}")
+def test_many_small_edits_are_pushed_in_silence_and_hide_no_risky_method(hooked):
+    hooked.git("config", "--unset", "fault.warn")
+    for count in range(1, 13):
+        hooked.commit("Reword a message", Shelf=calm("Shelf").replace('"Shelf"', '"shelf"', count))
     hooked.commit("Explain", Cart=cart("/* a fee */ 5"))
+    assert push(hooked, "--dry-run", "origin", "main") == ""
 
-    assert push(hooked) == ""
+    hooked.commit("Add discounts", Discount=branching("apply", 136))
+    hooked.commit("Reword a message", Stock=calm("Stock").replace('"Stock"', '"stock"', 1))
+    said = " ".join(push(hooked).split())
+    assert said.count(".java:") == 1
+    assert "Discount.apply" in said
+    assert "adds 136 branches and no test" in said
+
+    hooked.git("reset", "-q", "--soft", "HEAD~3")
+    hooked.commit("Squash")
+    assert push(hooked, "--force", "origin", "main") == ""
 
 
 def test_every_ref_of_a_push_counts_whatever_is_checked_out(hooked):
@@ -112,12 +121,10 @@ def test_a_merge_counts_only_for_its_own_edits(hooked):
 
 
 def test_five_methods_are_named_at_most(hooked):
-    hooked.git("config", "fault.budget", "100%")
     hooked.commit("Divide", Shelf=calm("Shelf").replace("*=", "/="))
     said = push(hooked)
 
     assert said.count("Shelf.java:") == 5
-    assert len(names(hooked.fault_json(*shlex.split(said.partition("7 more: git fault")[2].splitlines()[0])))) == 12
 
 
 def test_strict_stops_the_push_until_the_method_is_reviewed(hooked):

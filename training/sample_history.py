@@ -8,9 +8,14 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+import numpy as np
+
 from gitfault.api.forecasting import Forecaster
 from gitfault.api.project import Project
+from gitfault.features.change import Background, ChangeFeatures
 from gitfault.features.feature import Feature
+from gitfault.history.edits import Edits, commits_since, edited_versions
+from gitfault.labels.induced import InducedFaults, fixes_among
 
 START, DAY = 1_500_000_000, 86_400
 CART, TAX, PAGE = "src/main/java/shop/Cart.java", "src/main/java/shop/Tax.java", "web/src/main/java/web/Page.java"
@@ -71,6 +76,19 @@ def sample_features() -> list[Feature]:
     with tempfile.TemporaryDirectory() as folder:
         build(Path(folder))
         return Forecaster(Project.open(folder), "HEAD").features.all
+
+
+def sample_change_features() -> list[Feature]:
+    """Those of all edits after the first commit."""
+    with tempfile.TemporaryDirectory() as folder:
+        build(Path(folder))
+        past = Project.open(folder).past("HEAD")
+        history, now = past.history, past.moment
+        edits = Edits.of_commits(history, edited_versions(history, commits_since(now, [now.back_at(0)])))
+        # The standing risk is made up, so that the values do not depend on the prior of methods.
+        log_density = np.log(history.measures_of(past.methods(now)).statements)
+        background = Background.at(past, now, log_density, InducedFaults(past, since=0))
+        return ChangeFeatures(edits, background, fixes_among(past, edits.related_commits)).all
 
 
 def rounded(features: list[Feature]) -> dict[str, list[float]]:

@@ -7,9 +7,11 @@ import numpy as np
 
 from gitfault.api.project import Project, Source
 from gitfault.git.objects import BlobReader, tree_files
-from gitfault.history.columns import Rows, among
+from gitfault.history.columns import Ints, Rows, among
 from gitfault.history.inventory import Inventory
 from gitfault.history.method import Method
+from gitfault.history.moment import Moment
+from gitfault.history.tables import NONE
 from gitfault.review.changes import differing, with_diff
 from gitfault.review.results import RankedMethod
 
@@ -22,23 +24,28 @@ _PATHS_ON_A_COMMAND_LINE = 50  # Windows allows 32,000 characters.
 def touched(project: Project, source: Source, bases: Sequence[str]) -> Inventory:
     """Return the methods of `source` whose code none of the commits `bases` has."""
     project.mine([project.resolve(source).base, *bases])
-    inventory = project.inventory(source)
-    return inventory.take(np.flatnonzero(differing(project.past(source), map(project.moment, bases))))
+    past, inventory = project.past(source), project.inventory(source)
+    differs = differing(past.history, past.methods(past.moment), map(project.moment, bases))
+    return inventory.take(np.flatnonzero(differs))
 
 
-def has_any(project: Project, commit: str, methods: Inventory) -> bool:
-    """Return whether a mined commit has some version of any of these methods."""
-    moment = project.moment(commit)
-    return bool(among(moment.history.versions.id[moment.live_versions], methods.table.id).any())
+def located(project: Project, moment: Moment, rows: Rows) -> Inventory:
+    """List some of the versions that are live at a moment. Only their own files are read for the lines."""
+    history = moment.history
+    files = moment.live_files.where(np.isin(moment.live_files.path, history.versions.path[rows]))
+    return Inventory.of_versions(history, rows, files, project.lines_in(history, files))
 
 
 def at_changed_lines(
-    project: Project, source: Source, methods: Sequence[RankedMethod], base: str, at_base: Inventory
+    project: Project, source: Source, methods: Sequence[RankedMethod], base: str | None
 ) -> tuple[RankedMethod, ...]:
     """Point each method at its first line that differs from the base, and count the lines that do."""
-    if not methods:
-        return ()
-    before = {method.id: method for method in at_base.methods(rows_of(at_base, methods))}
+    if not (methods and base):
+        return tuple(with_diff(method, b"", None, b"") for method in methods)
+    moment, ids = project.moment(base), _ids(methods)
+    live, files = moment.history.versions.take(moment.live_versions), moment.live_files
+    rows = moment.live_versions[among(live.id, ids) & np.isin(live.path, files.path[files.skipped == NONE])]
+    before = {method.id: method for method in located(project, moment, rows).methods()}
     old = read_sources(project, base, (method.path for method in before.values()))
     new = read_sources(project, source, (method.path for method in methods))
     pairs = ((now, before.get(now.id)) for now in methods)
@@ -57,8 +64,11 @@ def method_sources(project: Project, source: Source, methods: Sequence[Method]) 
 
 def rows_of(inventory: Inventory, methods: Iterable[Method]) -> Rows:
     """Find the rows that hold some version of these methods."""
-    ids = np.array([int(method.id, 16) for method in methods], np.uint64)
-    return np.flatnonzero(among(inventory.table.id, ids))
+    return np.flatnonzero(among(inventory.table.id, _ids(methods)))
+
+
+def _ids(methods: Iterable[Method]) -> Ints:
+    return np.array([int(method.id, 16) for method in methods], np.uint64)
 
 
 def read_sources(project: Project, source: Source, paths: Iterable[str]) -> dict[str, bytes]:

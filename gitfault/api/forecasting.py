@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -19,7 +18,6 @@ from gitfault.history.columns import Floats
 from gitfault.history.moment import Moment
 from gitfault.history.releases import snapshots
 from gitfault.history.tables import NONE
-from gitfault.labels.fixes import evidence_key
 from gitfault.languages import NAMES, SUFFIXES, language_of, suffix_of
 from gitfault.languages.production import Role, role_of_path
 from gitfault.model.forecast import Forecast, Skipped
@@ -27,7 +25,6 @@ from gitfault.model.learner import training_moment
 from gitfault.model.project_model import ProjectModel, train, training_positions
 from gitfault.model.reasons import Factor, reason_to_quote, with_subject
 from gitfault.model.scoring import score
-from gitfault.model.threshold import warning_score
 from gitfault.storage.cache import Entry, fingerprint
 
 if TYPE_CHECKING:
@@ -81,7 +78,7 @@ class Forecaster:
         project, past = self._project, self._project.past(self._source)
         as_of = training_moment(past.moment)
         positions = self._training_positions(as_of)
-        key = fingerprint(self._rules, as_of.commit_id, positions, past.conventions)
+        key = fingerprint(project.rules_key, as_of.commit_id, positions, past.conventions)
         if entry := project.cache.read("models", key):
             return ProjectModel.unpack(entry)
         model = train(past, as_of, positions, project.progress)
@@ -123,7 +120,6 @@ class Forecaster:
             expected[order],
             probability[order],
             scores[order],
-            warning_score(self.features, scores),
             self.model.summary,
             self._skipped_files(),
             self._unranked_languages(past.moment.commit_id),
@@ -183,13 +179,6 @@ class Forecaster:
         return {method: found.clauses for method, found in zip(methods, parsed, strict=True) if found}
 
     @cached_property
-    def _rules(self) -> str:
-        """All that a ranking depends on besides the commits, their tags and their files."""
-        project = self._project
-        settings = replace(project.settings, budget="", strict=False, reader=None, readings=None)
-        return fingerprint(project.history_key, settings, evidence_key(project.repo, project.settings))
-
-    @cached_property
     def key(self) -> str:
         pending = self._project.resolve(self._source)
-        return fingerprint(self._rules, pending.base, pending.changes, self._project.tags)
+        return fingerprint(self._project.rules_key, pending.base, pending.changes, self._project.tags)

@@ -8,6 +8,7 @@ import numpy as np
 
 from gitfault.api.opening import Location, Options, each, find_methods, open_at
 from gitfault.api.project import Pending, Project, Source
+from gitfault.git.ranges import Change
 from gitfault.history.columns import Mask, among
 from gitfault.history.inventory import Inventory
 from gitfault.history.method import Method
@@ -97,6 +98,13 @@ def covered(inventory: Inventory, marks: set[Mark]) -> Mask:
         read = {method for mark, owning in owners.items() for method in owning if mark.holds_for(method)}
         mask[rows] = [method in read for method in methods]
     return mask
+
+
+def marked_within(project: Project, change: Change, inventory: Inventory) -> Mask:
+    """For each row, whether a mark that the change itself commits covers it."""
+    added = committed_marks(project.repo, change.tip)
+    earlier = {mark for base in change.bases for mark in committed_marks(project.repo, base)} if added else set()
+    return covered(inventory, added) & ~covered(inventory, earlier)
 
 
 def _outdated(project: Project, source: Source, inventory: Inventory, methods: list[Method]) -> set[Mark]:

@@ -17,17 +17,21 @@ _MOST_NAMED = 3
 EMPTY_RANGE = "this range has no commits. For what another branch adds, write HEAD..BRANCH."
 
 
-def on_forecast(project: Project, forecast: Forecast) -> Iterator[str]:
+def on_project(project: Project) -> Iterator[str]:
     if project.repo.shallow:
         yield "this clone is shallow, so the older history is missing from the ranking"
-    if not forecast.training.snapshots:
+    if project.cache.write_failure:
+        yield f"the cache can't be written ({project.cache.write_failure}). Set GITFAULT_CACHE to a folder that can."
+
+
+def on_forecast(project: Project, forecast: Forecast) -> Iterator[str]:
+    yield from on_project(project)
+    if len(forecast) and not forecast.training.snapshots:
         yield "too few fixes to learn from here, so the ranking rests on recent change and on other projects' fixes"
     if forecast.unranked_languages:
         yield f"only Java is ranked, not this project's {' and '.join(forecast.unranked_languages)}"
     if skipped := len(forecast.skipped):
         yield f"{skipped:,} Java {'file was' if skipped == 1 else 'files were'} skipped. See: git fault status"
-    if project.cache.write_failure:
-        yield f"the cache can't be written ({project.cache.write_failure}). Set GITFAULT_CACHE to a folder that can."
 
 
 def on_code(code: CodeToRank) -> Iterator[str]:
@@ -43,9 +47,9 @@ def on_code(code: CodeToRank) -> Iterator[str]:
         yield "the range's last commit is not checked out, so the lines may differ from those in your files"
 
 
-def on_paths(pathspecs: Sequence[str], candidates: Candidates) -> Iterator[str]:
+def on_paths(pathspecs: Sequence[str], candidates: Candidates, *, of_change: bool = False) -> Iterator[str]:
     if pathspecs and not candidates.in_paths.any():
-        yield f"no production method matches {' '.join(pathspecs)}"
+        yield f"no production method {'of this change ' * of_change}matches {' '.join(pathspecs)}"
 
 
 def on_budget(ranking: Ranking) -> Iterator[str]:

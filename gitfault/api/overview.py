@@ -8,6 +8,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Unpack
 
+from gitfault.api.assessing import checkpoint_for
 from gitfault.api.forecasting import Forecaster
 from gitfault.api.opening import Location, Options, open_at
 from gitfault.api.project import Project, Source
@@ -86,10 +87,9 @@ def update(path: Location = ".", *, rebuild: bool = False, at: str | None = None
     if rebuild:
         project.cache.clear()
     Forecaster(project, source).store()
-    # The hook needs the model from before the commits that are still to be pushed.
-    base = unpushed(project.repo, head).base
-    if base and base != head and len(project.inventory(base)):
-        Forecaster(project, base).store()
+    # The hook judges the commits that are still to be pushed, and later ones.
+    for base in dict.fromkeys([unpushed(project.repo, head).base or head, head]):
+        checkpoint_for(project, project.moment(base))
     if project.cache.write_failure:
         raise InputError(
             f"can't write the cache in {project.cache.folder}: {project.cache.write_failure}",

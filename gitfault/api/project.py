@@ -1,6 +1,7 @@
 """Wires the stages together for one repository. Each is imported and run only when a result needs it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from enum import Enum
 from functools import cached_property
 from pathlib import Path
@@ -19,7 +20,8 @@ from gitfault.history.moment import Moment
 from gitfault.history.releases import Release, one_for_each_base, release_tags
 from gitfault.history.scope import Scope
 from gitfault.history.store import HistoryStore, clear_if_blobs_arrived
-from gitfault.history.tables import NONE, History, Lines
+from gitfault.history.tables import NONE, Files, History, Lines
+from gitfault.labels.fixes import evidence_key
 from gitfault.labels.past import LabelledPast
 from gitfault.languages import SUFFIXES
 from gitfault.progress import Progress, no_progress
@@ -146,6 +148,13 @@ class Project:
         files = unlocated_files(past, moments)
         return Lines.joined([past.history.lines, self._miner.locate(files)]) if files else past.history.lines
 
+    def lines_in(self, history: History, files: Files) -> Lines:
+        """Return where the methods stand in these readable files."""
+        lines = history.lines.where(np.isin(history.lines.blob, files.blob))
+        lacking = files.where(~np.isin(files.blob, lines.blob))
+        paths = dict(zip(history.texts(lacking.blob), history.texts(lacking.path), strict=True))
+        return Lines.joined([lines, self._miner.locate([*map(TreeFile, paths, paths.values())])]) if paths else lines
+
     def files(self, commit: str) -> list[TreeFile]:
         if commit not in self._trees:
             self._trees = {commit: tree_files(self.repo, commit)}
@@ -164,6 +173,12 @@ class Project:
     @cached_property
     def history_key(self) -> str:
         return fingerprint(refs.graph_overrides(self.repo), self.settings.include)
+
+    @cached_property
+    def rules_key(self) -> str:
+        """All that a prediction depends on besides the commits, their tags and their files."""
+        settings = replace(self.settings, budget="", warn=0, strict=False, reader=None, readings=None)
+        return fingerprint(self.history_key, settings, evidence_key(self.repo, self.settings))
 
     @cached_property
     def _store(self) -> HistoryStore:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Unpack
+from typing import TYPE_CHECKING, Unpack
 
 import numpy as np
 
@@ -12,14 +12,21 @@ from gitfault.api import notes
 from gitfault.api.candidates import CodeToRank
 from gitfault.api.changes import at_changed_lines, method_sources, read_sources
 from gitfault.api.forecasting import Forecaster
+from gitfault.api.marking import marked_within
 from gitfault.api.opening import Location, Options, each, open_at
 from gitfault.api.readings import AuditedForecaster
 from gitfault.errors import UsageError
+from gitfault.git.ranges import Change
+from gitfault.history.columns import Mask
+from gitfault.model.forecast import Forecast
 from gitfault.progress import with_progress
 from gitfault.review.budget import EVERYTHING, BudgetSpec, ReviewerShare
 from gitfault.review.grouping import in_reading_order
-from gitfault.review.listing import Listing, ListOptions, list_classes, list_methods
-from gitfault.review.results import Grouping, Level, Order, Ranking
+from gitfault.review.listing import Listing, ListOptions, Reasons, list_classes, list_methods
+from gitfault.review.results import Grouping, Level, Order, RankedMethod, Ranking
+
+if TYPE_CHECKING:
+    from gitfault.api.assessing import ChangeForecaster
 
 
 def rank(
@@ -42,8 +49,13 @@ def rank(
     **options: Unpack[Options],
 ) -> Ranking:
     """List the methods to review first. The arguments are the options of `git fault rank`."""
-    if with_source and level == "class":
-        raise UsageError("--with-source is for methods", hint="Leave out --level class.")
+    if with_source and level != "method":
+        raise UsageError("--with-source is for methods", hint=f"Leave out --level {level}.")
+    if level == "commit" and (budget is not None or share or coverage or group_by):
+        raise UsageError(
+            "--budget, --share, --coverage and --group-by are for methods and classes",
+            hint="To shorten a list of commits, use --top.",
+        )
     list_options = ListOptions(
         budget=None if budget is None else BudgetSpec.parse(budget),
         all=all,
@@ -55,18 +67,25 @@ def rank(
     )
     project, _ = open_at(path, at, options)
     code = CodeToRank.of(project, range, staged=staged, at=at, since=since)
+    if level == "commit":
+        from gitfault.api.commit_ranking import rank_commits
+
+        return rank_commits(code, list_options, each(paths))
     ranking = rank_code(code, list_options, each(paths), [Path(path, report) for report in each(coverage)])
     return _with_source(ranking, code) if with_source else ranking
 
 
 def rank_code(code: CodeToRank, options: ListOptions, paths: Sequence[str], coverage: Sequence[Path] = ()) -> Ranking:
     project = code.project
-    audited = AuditedForecaster(project, code.source, code.at)
+    of_change = _forecaster_of_change(code) if code.is_change else None
+    audited = AuditedForecaster(project, code.source, code.at, of_change)
     # Another machine may have other readings, and the shares must be the same there.
-    forecaster = Forecaster(project, code.source) if options.share else audited
+    forecaster = (of_change or Forecaster(project, code.source)) if options.share else audited
     forecast = forecaster.forecast
-    candidates = code.candidates(forecast.inventory, paths)
-    remarks = [*notes.on_forecast(project, forecast), *notes.on_code(code), *notes.on_paths(paths, candidates)]
+    # The forecast of a change has only the change's own methods, so they need no comparing with the bases.
+    candidates = (replace(code, bases=()) if of_change else code).candidates(forecast.inventory, paths)
+    remarks = [*notes.on_forecast(project, forecast), *notes.on_code(code)]
+    remarks += notes.on_paths(paths, candidates, of_change=code.is_change)
     remarks += audited.readings.notes
 
     if code.is_change and not options.budget:
@@ -89,6 +108,7 @@ def rank_code(code: CodeToRank, options: ListOptions, paths: Sequence[str], cove
         group_by=options.group_by,
         share=options.share,
         of_change=code.is_change,
+        change=of_change.assessment.risk if of_change else None,
         since=code.since,
         with_coverage=bool(coverage),
         reviewed=len(reviewed),
@@ -98,16 +118,37 @@ def rank_code(code: CodeToRank, options: ListOptions, paths: Sequence[str], cove
     ranking = fill(ranking, listing, candidates.reviewed, options, forecaster.reasons)
     if expected_in_all := float(forecast.expected[candidates.in_paths].sum()):
         ranking = replace(ranking, expected_share=min(ranking.expected_faults / expected_in_all, 1))
-    if code.is_change and code.bases and ranking.methods:
-        base = code.bases[0]
-        located = at_changed_lines(project, code.source, ranking.methods, base, project.inventory(base))
-        ranking = replace(ranking, methods=located)
+    if code.is_change:
+        locate = partial(at_changed_lines, project, code.source, base=code.bases[0] if code.bases else None)
+        cleared = _newly_reviewed(code, forecast, candidates.reviewed, forecaster.reasons)
+        ranking = replace(
+            ranking, methods=locate(ranking.methods), too_long=locate(ranking.too_long), newly_reviewed=locate(cleared)
+        )
     with_readings = audited.readings.added_to
     ranking = replace(ranking, methods=with_readings(ranking.methods), too_long=with_readings(ranking.too_long))
     if grouping := options.group_by:
         methods, classes = in_reading_order(ranking.methods, grouping), in_reading_order(ranking.classes, grouping)
         ranking = replace(ranking, methods=methods, classes=classes)
     return replace(ranking, notes=(*remarks, *notes.on_budget(ranking)))
+
+
+def _forecaster_of_change(code: CodeToRank) -> "ChangeForecaster":
+    from gitfault.api.assessing import ChangeForecaster
+
+    forecaster = ChangeForecaster(code.project, code.source, code.bases)
+    if not len(forecaster.assessment.order):
+        Forecaster(code.project, code.source).require_methods()
+    return forecaster
+
+
+def _newly_reviewed(code: CodeToRank, forecast: Forecast, reviewed: Mask, reasons: Reasons) -> list[RankedMethod]:
+    """A change's own marks must not hide its methods from those who review it."""
+    if not (isinstance(code.source, str) and reviewed.any()):
+        return []
+    positions = np.flatnonzero(
+        reviewed & marked_within(code.project, Change(code.source, code.bases), forecast.inventory)
+    )
+    return Listing.of(forecast, positions).methods((positions + 1).tolist(), reasons(positions.tolist()))
 
 
 def _with_source(ranking: Ranking, code: CodeToRank) -> Ranking:

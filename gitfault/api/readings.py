@@ -22,6 +22,7 @@ from gitfault.model.reasons import Factor
 from gitfault.review.results import RankedMethod
 
 if TYPE_CHECKING:
+    from gitfault.api.assessing import ChangeForecaster
     from gitfault.auditing.opinions import Opinion, ReaderRecord
     from gitfault.auditing.store import ReadingStore, StoredFile
 
@@ -111,8 +112,11 @@ class StoredReadings:
 class AuditedForecaster:
     """Answers as a `Forecaster` does, with the stored readings in the figures, the order and the reasons."""
 
-    def __init__(self, project: Project, source: Source, at: str | None) -> None:
-        self._by_history = Forecaster(project, source)
+    def __init__(
+        self, project: Project, source: Source, at: str | None, of_change: "ChangeForecaster | None" = None
+    ) -> None:
+        self._of_methods = Forecaster(project, source)
+        self._by_history = of_change or self._of_methods
         self.readings = StoredReadings(project, source, at)
 
     @property
@@ -129,10 +133,10 @@ class AuditedForecaster:
 
     def factors(self, rank: int) -> list[Factor]:
         if not self.readings.opinions:
-            return self._by_history.factors(rank)
+            return self._of_methods.factors(rank)
         forecast, old_ranks = self._reordered
         times = float(forecast.expected[rank] / self._by_history.forecast.expected[old_ranks[rank]])
-        factors = self.readings.factors(forecast.inventory[rank], times) + self._by_history.factors(
+        factors = self.readings.factors(forecast.inventory[rank], times) + self._of_methods.factors(
             int(old_ranks[rank])
         )
         return sorted(factors, key=lambda factor: -factor.times)

@@ -188,7 +188,7 @@ class ReviewSession:
         ranking = rank_code(replace(code, marks=set(), only=only), ListOptions(budget=EVERYTHING), self._paths)
         methods = ranking.methods
         if code.since and code.bases:
-            methods = at_changed_lines(project, code.source, methods, code.bases[0], project.inventory(code.bases[0]))
+            methods = at_changed_lines(project, code.source, methods, code.bases[0])
         by_id = {method.id: method for method in methods}
         ids = {position: owners[mark][0].id for position, mark in enumerate(self._batch.methods) if mark in owners}
         marked = {method.id for method in inventory.methods(covered(inventory, code.marks).nonzero()[0])}

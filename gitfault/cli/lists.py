@@ -24,6 +24,11 @@ def write(result: Ranking | Warnings, form: ListFormat | None = None, output: Pa
 
 
 def _render(result: Ranking | Warnings, form: ListFormat, output: Path | None) -> str:
+    if isinstance(result, Ranking) and result.level == "commit":
+        from gitfault.output import commits
+
+        writers = {"json": commits.as_json, "csv": commits.as_csv, "markdown": commits.as_markdown}
+        return writers[form](result) if form in writers else commits.table(result, streams.terminal(output))
     if form == "table":
         from gitfault.output import table
 
@@ -53,4 +58,4 @@ def _annotate(result: Ranking | Warnings, form: str) -> str:
     if len(result.methods) > (most := annotations.MOST_SHOWN.get(form, len(result.methods))):
         streams.note(f"note: GitHub shows only the first {most:,} of these {len(result.methods):,}. Markdown has all.")
     writers = {"sarif": annotations.sarif, "github": annotations.github, "gitlab": annotations.gitlab}
-    return writers[form](result.methods)
+    return writers[form](result.methods, result.newly_reviewed)

@@ -13,7 +13,7 @@ from gitfault.history.columns import Column, Ints, Mask, Rows, Table, distinct
 from gitfault.history.method import Method
 from gitfault.history.moment import Moment
 from gitfault.history.past import Past
-from gitfault.history.tables import NONE, Lines, Versions, method_id
+from gitfault.history.tables import NONE, Files, History, Lines, Versions, method_id
 from gitfault.languages import language_of
 from gitfault.languages.language import FILE_CLASS
 from gitfault.languages.measures import name_of, unnumbered
@@ -40,12 +40,16 @@ class Inventory:
     @classmethod
     def of(cls, past: Past, moment: Moment, lines: Lines) -> "Inventory":
         """Rows are in the order of `past.methods(moment)`. `lines` must cover the moment's production files."""
-        history, rows = past.history, past.methods(moment)
+        return cls.of_versions(past.history, past.methods(moment), moment.live_files, lines)
+
+    @classmethod
+    def of_versions(cls, history: History, rows: Rows, files: Files, lines: Lines) -> "Inventory":
+        """`files` hold these versions, and are in the order of `Files.path`. `lines` must cover their blobs."""
         versions = history.versions.take(rows)
         table = MethodTable.zeros(len(rows))
         table.id, table.digest = _told_apart(versions.id), versions.digest
         table.statements = history.measures_of(rows).statements
-        table.start_line, table.end_line = _lines(moment, versions, lines)
+        table.start_line, table.end_line = _lines(files, versions, lines)
         used, positions = np.unique([versions.path, versions.owner, versions.signature], return_inverse=True)
         table.path, table.owner, table.signature = positions.reshape(3, -1)
         return cls(table, history.texts(used))
@@ -116,8 +120,7 @@ def unlocated_files(past: Past, moments: Iterable[Moment]) -> list[TreeFile]:
     return [TreeFile(blob, path) for blob, path in lacking.items()]
 
 
-def _lines(moment: Moment, versions: Versions, lines: Lines) -> tuple[Ints, Ints]:
-    files = moment.live_files
+def _lines(files: Files, versions: Versions, lines: Lines) -> tuple[Ints, Ints]:
     lines = lines.take(np.flatnonzero(np.isin(lines.blob, files.blob)))
     blobs = files.blob[np.searchsorted(files.path, versions.path)]
     # A method's name and its blob, as one number

@@ -1,4 +1,4 @@
-"""Every production method at one moment, in rank order, with what is expected of it."""
+"""Every production method at one moment, or those of one change, in rank order, with what is expected of it."""
 
 from dataclasses import asdict, dataclass
 from typing import NamedTuple
@@ -30,11 +30,10 @@ class TrainingSummary:
 class Forecast:
     commit: str  # for uncommitted changes, the one that they build on
     inventory: Inventory
-    rows: Rows  # where each method is in the inventory of its moment, which is in the order of paths
+    rows: Rows  # where each method is in the inventory of its moment, or among the edits of its change
     expected: Floats  # faults within a year; a fix that mends n methods counts 1/n for each
     probability: Floats  # that a fix mends it within a year
     score: Floats
-    warning_score: float  # the hook speaks of methods that score at least this
     training: TrainingSummary
     skipped: list[Skipped]
     unranked_languages: list[str]  # each over a tenth of the production code
@@ -43,13 +42,13 @@ class Forecast:
         return len(self.rows)
 
     def pack(self) -> Entry:
-        values = [self.commit, self.inventory.strings, self.warning_score, asdict(self.training)]
+        values = [self.commit, self.inventory.strings, asdict(self.training)]
         columns = (self.inventory.table.records, self.rows.astype("<i8"), self.expected, self.probability, self.score)
         return Entry([*values, self.skipped, self.unranked_languages], [column.tobytes() for column in columns])
 
     @classmethod
     def unpack(cls, entry: Entry) -> "Forecast":
-        commit, strings, warning_score, training, skipped, languages = entry.values
+        commit, strings, training, skipped, languages = entry.values
         table, rows, *numbers = entry.buffers
         expected, probability, score = (np.frombuffer(column) for column in numbers)
         return cls(
@@ -59,7 +58,6 @@ class Forecast:
             expected,
             probability,
             score,
-            warning_score,
             TrainingSummary(**training),
             [Skipped(*file) for file in skipped],
             languages,

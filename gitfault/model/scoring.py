@@ -1,4 +1,4 @@
-"""The one formula that orders every list."""
+"""The formulas that order the lists."""
 
 import numpy as np
 
@@ -6,6 +6,7 @@ from gitfault.history.columns import Floats, Ints
 
 _OPENING_STATEMENTS = 0.5  # Opening a method costs a little by itself.
 _DENSE = 3  # times the average. About a twentieth of a project's statements are denser.
+_LIKELY_FAULTS = 0.15  # in one edit
 
 
 def score(expected: Floats, statements: Ints, weights: Floats | float = 1) -> Floats:
@@ -17,3 +18,13 @@ def score(expected: Floats, statements: Ints, weights: Floats | float = 1) -> Fl
     effort = statements + _OPENING_STATEMENTS
     density, average = expected / effort, (expected * weights).sum() / (effort * weights).sum()
     return density + average * statements * np.log(np.maximum(density / (_DENSE * average), 1))
+
+
+def score_of_edits(expected: Floats, changed_lines: Floats) -> Floats:
+    """Expected faults for each changed line read. The edits that are likeliest to hold a fault go before all others.
+
+    Density alone would put a long new method last, though it holds most of the change's risk.
+    """
+    density = expected / (changed_lines + 1)
+    goes_first = expected >= min(expected.max(initial=0), _LIKELY_FAULTS)
+    return np.where(goes_first, density.max(initial=0) + expected, density)

@@ -1,4 +1,7 @@
-"""Methods as findings on the lines of a pull request: SARIF, GitHub's annotations and GitLab's Code Quality."""
+"""Methods as findings on the lines of a pull request: SARIF, GitHub's annotations and GitLab's Code Quality.
+
+`cleared` are methods whose reviewed marks the change itself adds. Its reviewers still see them, at a lower level.
+"""
 
 import hashlib
 import json
@@ -22,46 +25,53 @@ _SARIF_RULE = {
     "id": RULE,
     "name": "RiskyMethod",
     "shortDescription": {"text": "A method to review first"},
-    "fullDescription": {"text": "By its history and its code, this method is among the likeliest to need a fix."},
+    "fullDescription": {"text": "By its history, its code or a change to it, this method is likely to need a fix."},
     "help": {"text": "Read the method. `git fault explain PATH:LINE` says why, and `git fault reviewed` clears it."},
 }
 
 
-def sarif(methods: Sequence[RankedMethod]) -> str:
+def sarif(methods: Sequence[RankedMethod], cleared: Sequence[RankedMethod] = ()) -> str:
     driver = {"name": "gitfault", "version": __version__, "rules": [_SARIF_RULE]}
-    run = {"tool": {"driver": driver}, "results": [_sarif_result(method) for method in _top(methods, "sarif")]}
+    run = {"tool": {"driver": driver}, "results": [_sarif_result(*found) for found in _top(methods, cleared, "sarif")]}
     return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=1) + "\n"
 
 
-def github(methods: Sequence[RankedMethod]) -> str:
+def github(methods: Sequence[RankedMethod], cleared: Sequence[RankedMethod] = ()) -> str:
     return page(
-        f"::warning file={_property(method.path)},line={method.line},title={_property(f'Review {method.short_name}')}"
-        f"::{_data(wording.finding(method))}"
-        for method in _top(methods, "github")
+        f"::{'notice' if is_cleared else 'warning'} file={_property(method.path)},line={method.line},"
+        f"title={_property(f'Review {method.short_name}')}::{_data(wording.finding(method, cleared=is_cleared))}"
+        for method, is_cleared in _top(methods, cleared, "github")
     )
 
 
-def gitlab(methods: Sequence[RankedMethod]) -> str:
+def gitlab(methods: Sequence[RankedMethod], cleared: Sequence[RankedMethod] = ()) -> str:
     issues = [
         {
-            "description": printable(wording.finding(method)),
+            "description": printable(wording.finding(method, cleared=is_cleared)),
             "check_name": RULE,
             "fingerprint": hashlib.sha256(encode("\0".join((RULE, method.path, method.target)))).hexdigest(),
-            "severity": "minor",
+            "severity": "info" if is_cleared else "minor",
             "location": {"path": method.path, "lines": {"begin": method.line}},
         }
-        for method in methods
+        for method, is_cleared in _top(methods, cleared, "gitlab")
     ]
     return json.dumps(issues, indent=1) + "\n"
 
 
-def _top(methods: Sequence[RankedMethod], form: str) -> list[RankedMethod]:
-    return sorted(methods, key=lambda method: method.rank)[: MOST_SHOWN[form]]
+def _top(
+    methods: Sequence[RankedMethod], cleared: Sequence[RankedMethod], form: str
+) -> list[tuple[RankedMethod, bool]]:
+    """Return each method to show, and whether it is cleared. GitHub counts warnings and notices apart."""
+    return [
+        (method, is_cleared)
+        for group, is_cleared in ((methods, False), (cleared, True))
+        for method in sorted(group, key=lambda method: method.rank)[: MOST_SHOWN.get(form)]
+    ]
 
 
-def _sarif_result(method: RankedMethod) -> dict[str, object]:
+def _sarif_result(method: RankedMethod, is_cleared: bool) -> dict[str, object]:
     # In a SARIF message, brackets make links and braces make placeholders.
-    message = re.sub(r"[\[\]\\]", r"\\\g<0>", printable(wording.finding(method)))
+    message = re.sub(r"[\[\]\\]", r"\\\g<0>", printable(wording.finding(method, cleared=is_cleared)))
     place = {
         "artifactLocation": {"uri": quote(encode(method.path)), "uriBaseId": "%SRCROOT%"},
         "region": {"startLine": method.line, "endLine": method.line, "startColumn": 1},
@@ -69,7 +79,7 @@ def _sarif_result(method: RankedMethod) -> dict[str, object]:
     logical = {"fullyQualifiedName": printable(method.target), "kind": "function"}
     return {
         "ruleId": RULE,
-        "level": "warning",
+        "level": "note" if is_cleared else "warning",
         "message": {"text": re.sub(r"[{}]", r"\g<0>\g<0>", message)},
         "locations": [{"physicalLocation": place, "logicalLocations": [logical]}],
         "partialFingerprints": {"gitfaultMethod/v1": method.id},

@@ -22,30 +22,31 @@ def ranking(result: Ranking) -> str:
         body += _table(result.too_long, wording.ranks_and_figures(result.too_long), "method")
     if body:
         body += ["", " ".join(wording.legend(result))]
-    summary = ". ".join(filter(None, (wording.headline(result), wording.share_line(result))))
-    return _section("Where to review first", summary, [*body, *_sources(result.methods)])
+    parts = (wording.headline(result), wording.share_line(result), *wording.about_change(result.change))
+    summary = ". ".join(filter(None, parts))
+    return section("Where to review first", summary, [*body, *_sources(result.methods)])
 
 
 def warnings(result: Warnings) -> str:
     table = _table(result.methods, wording.figures(result.methods), "method")
     table += ["", f"{wording.RISK_OF_CHANGE.format('method')} {wording.STATEMENTS}"] if table else []
     hidden = wording.hidden_warnings(result)
-    return _section(
-        "Risky methods", wording.warning_headline(result), [*table, *(["", _text(hidden)] if hidden else [])]
-    )
+    why = wording.change_reasons(result.change) if result.change and result.methods else None
+    summary = ". ".join(filter(None, (wording.warning_headline(result), why, wording.warning_outcome(result))))
+    return section("The risk of this change", summary, [*table, *(["", escaped(hidden)] if hidden else [])])
 
 
-def _section(title: str, summary: str, body: list[str]) -> str:
-    return page([f"### {title}", "", f"{_text(summary)}.", *body])
+def section(title: str, summary: str, body: list[str]) -> str:
+    return page([f"### {title}", "", f"{escaped(summary)}.", *body])
 
 
 def _table(rows: Sequence[RankedEntry], figures: dict[str, list[str]], level: str) -> list[str]:
     if not rows:
         return []
     columns = [
-        *([title, "--:", *map(_text, column)] for title, column in figures.items()),
+        *([title, "--:", *map(escaped, column)] for title, column in figures.items()),
         [level.title(), "---", *map(_code, wording.labels(rows))],
-        *([["Why", "---", *(_text(wording.why(row)) for row in rows)]] if any(map(wording.why, rows)) else []),
+        *([["Why", "---", *(escaped(wording.why(row)) for row in rows)]] if any(map(wording.why, rows)) else []),
         ["Place", "---", *(_code(f"{row.path}:{row.line}") for row in rows)],
     ]
     return ["", *(f"| {' | '.join(cells)} |" for cells in zip(*columns, strict=True))]
@@ -60,7 +61,7 @@ def _sources(methods: Sequence[RankedMethod]) -> Iterator[str]:
         for fix in method.fixes:
             yield from (
                 "",
-                f"Bug fix `{fix.commit[:SHORT_ID]}` of {fix.date}: {_text(shortened(fix.subject, LONGEST_SUBJECT))}",
+                f"Bug fix `{fix.commit[:SHORT_ID]}` of {fix.date}: {escaped(shortened(fix.subject, LONGEST_SUBJECT))}",
             )
             yield from ["", *_fenced(fix.diff, "diff")] if fix.diff else []
 
@@ -72,9 +73,9 @@ def _fenced(code: str, language: str) -> list[str]:
 
 
 def _code(text: str) -> str:
-    return f"`{text}`" if _SAFE_IN_CODE.fullmatch(text) else _text(text)
+    return f"`{text}`" if _SAFE_IN_CODE.fullmatch(text) else escaped(text)
 
 
-def _text(text: str) -> str:
+def escaped(text: str) -> str:
     """Entities are text to every renderer. A space of no width keeps @name and #12 from becoming links."""
     return _MARKUP.sub(lambda sign: f"&#{ord(sign[0] or chr(0x200B))};", printable(text))

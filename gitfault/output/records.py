@@ -26,6 +26,7 @@ def ranking_json(result: Ranking) -> str:
             "within_budget": result.within_budget,
             "expected_share": result.expected_share,
             "reviewed": result.reviewed,
+            **({"change": asdict(result.change)} if result.change else {}),
             **({"since": result.since} if result.since else {}),
             **({"share": asdict(result.share)} if result.share else {}),
             "too_long": [{"rank": method.rank, **record(method)} for method in result.too_long],
@@ -39,19 +40,20 @@ def warnings_json(result: Warnings) -> str:
         {
             "commit": result.commit,
             "base": result.base,
+            "change": asdict(result.change) if result.change else None,
             "methods": [record(method) for method in result.methods],
-            "newly_reviewed": [method_record(method) for method in result.newly_reviewed],
+            "newly_reviewed": [record(method) for method in result.newly_reviewed],
         }
     )
 
 
 def ranking_csv(result: Ranking) -> str:
     columns = _CSV_COLUMNS[result.level] + (_COVERAGE_COLUMNS if result.with_coverage else ())
-    return _csv(columns, _ranked_records(result))
+    return as_csv(columns, _ranked_records(result))
 
 
 def warnings_csv(result: Warnings) -> str:
-    return _csv(_CSV_COLUMNS["method"][1:], [record(method) for method in result.methods])
+    return as_csv(_CSV_COLUMNS["method"][1:], [record(method) for method in result.methods])
 
 
 def method_record(method: Method) -> dict[str, Any]:
@@ -99,7 +101,7 @@ def _ranked_records(result: Ranking) -> list[dict[str, Any]]:
     return records
 
 
-def _csv(columns: Sequence[str], records: list[dict[str, Any]]) -> str:
+def as_csv(columns: Sequence[str], records: list[dict[str, Any]]) -> str:
     return csv_text([columns, *([_cell(fields[column]) for column in columns] for fields in records)])
 
 

@@ -6,9 +6,9 @@ from itertools import zip_longest
 from gitfault.output import wording
 from gitfault.output.history import SHORT_ID
 from gitfault.output.terminal import GAP, Terminal, cells, page
-from gitfault.output.text import counted, percent, printable
+from gitfault.output.text import percent, printable
 from gitfault.review.grouping import group_of
-from gitfault.review.results import RankedEntry, RankedMethod, Ranking, Warnings
+from gitfault.review.results import NO_RISK, RankedEntry, RankedMethod, Ranking, Warnings
 
 _NAMES_THAT_FIT = 0.9  # Each longer one pushes its own reason aside, and no other.
 _NARROWEST_REASON = 75  # With less room beside the names, reasons go below them.
@@ -19,6 +19,7 @@ def ranking(result: Ranking, terminal: Terminal) -> str:
     lines = terminal.paragraph(wording.headline(result), "bold")
     if share := wording.share_line(result):
         lines += terminal.paragraph(share, "bold")
+    lines += [line for text in wording.about_change(result.change) for line in terminal.paragraph(text)]
     if result.rows or result.too_long:
         lines += [line for text in wording.legend(result) for line in terminal.paragraph(text, "dim")]
     if result.rows:
@@ -64,6 +65,10 @@ def _list(result: Ranking, terminal: Terminal) -> list[str]:
 
 def warnings(result: Warnings, terminal: Terminal) -> str:
     lines = terminal.paragraph(wording.warning_headline(result), "bold")
+    if result.methods and result.change:
+        lines += terminal.paragraph(wording.change_reasons(result.change))
+    if outcome := wording.warning_outcome(result):
+        lines += terminal.paragraph(outcome + (":" if result.methods else "."))
     if result.methods:
         entries = _entries(result.methods, wording.figures(result.methods), "Method", terminal)
         lines += ["", *(line for entry in entries for line in entry), ""]
@@ -75,9 +80,10 @@ def warnings(result: Warnings, terminal: Terminal) -> str:
 
 def push_warning(pushed: Sequence[Warnings], terminal: Terminal) -> str:
     """The hook's few lines, for all the refs of one push."""
-    found = sorted(((m, result) for result in pushed for m in result.methods), key=lambda pair: -pair[0].score)
+    found = sorted(((m, result) for result in pushed for m in result.methods), key=lambda pair: -pair[0].probability)
     shown = [method for method, _ in found[:_MOST_IN_A_PUSH]]
-    lines = [terminal.paint(f"gitfault: this push touches {counted(len(found), 'risky method')}", "bold yellow")]
+    riskiest = max((result.change or NO_RISK for result in pushed), key=lambda risk: risk.percentile)
+    lines = terminal.paragraph(f"gitfault: {wording.change_summary(riskiest)}. Most of the risk is in:", "bold yellow")
     for method, label in zip(shown, wording.labels(shown), strict=True):
         first, *more = terminal.wrap(_summary(method, label), 4)
         name = printable(label)

@@ -7,11 +7,12 @@ from itertools import groupby
 from gitfault.history.method import Method
 from gitfault.output.history import SHORT_ID
 from gitfault.output.text import counted, percent, shortened
-from gitfault.review.results import RankedEntry, RankedMethod, Ranking, Warnings
+from gitfault.review.results import ChangeRisk, RankedEntry, RankedMethod, Ranking, Warnings
 
 _MOST_SPANS = 4
 _MOST_NAMED = 5
 _LONGEST_PARAMETERS = 40
+_BY_SCORE = "The order is by Risk for each statement read."
 
 RISK = "Risk is the chance that the {} needs a bug fix within a year."
 RISK_OF_CHANGE = "Risk is the chance that this change brings a fault into the {}."
@@ -62,14 +63,43 @@ def share_line(ranking: Ranking) -> str | None:
 def legend(ranking: Ranking) -> list[str]:
     """Define the terms that a list uses."""
     risk = (RISK_OF_CHANGE if ranking.of_change else RISK).format(ranking.level)
-    order = "The order is by Risk." if ranking.order == "risk" else "The order is by Risk for each statement read."
+    by_score = "The likeliest come first, and the others by Risk for each changed line." if ranking.of_change else ""
+    order = "The order is by Risk." if ranking.order == "risk" else by_score or _BY_SCORE
     budget = "" if ranking.of_change else " The budget is how many of them you have time to read."
     return [f"{risk} {order}", STATEMENTS + budget]
 
 
+def change_summary(risk: ChangeRisk) -> str:
+    """Where a change stands as a whole. Every format gives these same words."""
+    if not risk.expected_faults:
+        return "This change adds or edits no production code"
+    chance = f"This change is {percent(risk.probability)} likely to bring in a fault"
+    subject = f". Its riskiest commit, {risk.riskiest_commit[:SHORT_ID]}, is" if risk.riskiest_commit else ", and"
+    return f"{chance}{subject} riskier than {min(int(risk.percentile), 99)}% of past changes"
+
+
+def change_reasons(risk: ChangeRisk) -> str:
+    return f"Why: {'; '.join(risk.reasons)}" if risk.expected_faults else ""
+
+
+def about_change(risk: ChangeRisk | None) -> list[str]:
+    return [*filter(None, (change_summary(risk), change_reasons(risk)))] if risk and risk.expected_faults else []
+
+
 def warning_headline(warnings: Warnings) -> str:
-    count = len(warnings.methods)
-    return f"The change touches {counted(count, 'risky method')}" if count else "This change needs no warning"
+    return change_summary(warnings.change) if warnings.change else "This change was not checked"
+
+
+def warning_outcome(warnings: Warnings) -> str | None:
+    """What follows from the headline. Having no warning must not read as approval."""
+    if not (warnings.change and warnings.change.expected_faults):
+        return None
+    if warnings.methods:
+        return f"Read {'this method' if len(warnings.methods) == 1 else f'these {len(warnings.methods)} methods'} first"
+    if warnings.all_reviewed:
+        return "It gets no warning, because its riskiest methods are marked as reviewed"
+    rule = f"Only the riskiest {100 * warnings.warn_share:g}% of changes to methods get a warning"
+    return f"{rule if warnings.warn_share else 'fault.warn turns warnings off'}. This one may still hold a fault"
 
 
 def hidden_warnings(warnings: Warnings) -> str | None:
@@ -122,11 +152,15 @@ def how_to_clear(pushed: Sequence[Warnings]) -> str:
     return f"Once you have read one, clear it with: git fault reviewed{at} PATH:LINE"
 
 
-def finding(method: RankedMethod) -> str:
+def finding(method: RankedMethod, *, cleared: bool = False) -> str:
     """One sentence for an annotation on the code."""
-    name = with_parameters(method)
-    risk = f" is {percent(method.probability)} likely to need a bug fix within a year"
-    return ": ".join(filter(None, (name + risk, why(method))))
+    name, chance = with_parameters(method), percent(method.probability)
+    if method.diff:
+        risk = f"This change is {chance} likely to bring a fault into {name}"
+    else:
+        risk = f"{name} is {chance} likely to need a bug fix within a year"
+    text = ": ".join(filter(None, (risk, why(method))))
+    return f"Cleared by a reviewed mark that this change adds. {text}" if cleared else text
 
 
 def line_spans(numbers: Sequence[int]) -> str:

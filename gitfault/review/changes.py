@@ -5,29 +5,28 @@ from dataclasses import replace
 
 import numpy as np
 
-from gitfault.history.columns import Mask, among
+from gitfault.history.columns import Mask, Rows, among
 from gitfault.history.method import Method
 from gitfault.history.moment import Moment
-from gitfault.history.past import Past
-from gitfault.history.tables import Versions
+from gitfault.history.tables import History, Versions
 from gitfault.languages.text import text_lines
 from gitfault.review.results import Diff, RankedMethod
 
 
-def differing(past: Past, bases: Iterable[Moment]) -> Mask:
-    """For each of `past.methods`, whether its code differs from that at every base.
+def differing(history: History, rows: Rows, bases: Iterable[Moment]) -> Mask:
+    """For each of these versions, whether its code differs from that at every base.
 
     So a merge counts only for what no parent has, and neither layout, a move nor a change that was undone counts.
     """
-    versions = past.history.versions.take(past.methods(past.moment))
+    versions = history.versions.take(rows)
     differs = np.ones(len(versions), bool)
     for base in bases:
         before = base.history.versions.take(base.live_versions)
         differs &= ~among(versions.id ^ versions.digest, before.id ^ before.digest)
         # A cherry-picked method has another id on each branch.
         twins = before.where(among(before.digest, versions.digest[differs]))
-        known = set(_spelled(base, twins))
-        differs[differs] = [method not in known for method in _spelled(past.moment, versions.where(differs))]
+        known = set(_spelled(base.history, twins))
+        differs[differs] = [method not in known for method in _spelled(history, versions.where(differs))]
     return differs
 
 
@@ -46,8 +45,8 @@ def with_diff(method: RankedMethod, source: bytes, before: Method | None, source
     return replace(method, line=line, diff=diff)
 
 
-def _spelled(moment: Moment, versions: Versions) -> Iterable[tuple[str, str, int]]:
-    texts = moment.history.texts
+def _spelled(history: History, versions: Versions) -> Iterable[tuple[str, str, int]]:
+    texts = history.texts
     return zip(texts(versions.owner), texts(versions.signature), versions.digest.tolist(), strict=True)
 
 

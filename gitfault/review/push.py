@@ -8,7 +8,7 @@ from gitfault.git.ranges import Change, changed_paths, unpushed, unpushed_among
 from gitfault.git.refs import has_remotes, peel
 from gitfault.git.repository import Repository
 from gitfault.languages import SUFFIXES
-from gitfault.review.results import Warnings
+from gitfault.review.results import RankedMethod, Warnings
 from gitfault.storage.cache import Cache, Entry, fingerprint
 
 SOURCE_FILES = tuple(f":(top)*{suffix}" for suffix in SUFFIXES)
@@ -41,7 +41,7 @@ def source_changes(repo: Repository, updates: Sequence[RefUpdate]) -> Iterator[t
 
 
 class Named:
-    """Ids outlast an amend or a rebase, because only methods that the base has are ever named."""
+    """Methods are remembered by their places and names, since a new method gets another id in an amend or a rebase."""
 
     def __init__(self, cache: Cache) -> None:
         self._cache = cache
@@ -52,9 +52,9 @@ class Named:
         fresh = []
         for ref, warnings in pushed:
             entry = self._cache.read(_KIND, fingerprint(ref))
-            earlier, ids = set(entry.values if entry else ()), {method.id for method in warnings.methods}
+            earlier, ids = set(entry.values if entry else ()), {*map(_name, warnings.methods)}
             if new := ids - in_this_push - (set() if warnings.strict else earlier):
-                fresh.append(replace(warnings, methods=tuple(m for m in warnings.methods if m.id in new)))
+                fresh.append(replace(warnings, methods=tuple(m for m in warnings.methods if _name(m) in new)))
                 in_this_push |= new
             if ids - earlier:
                 self._cache.write(_KIND, fingerprint(ref), Entry(sorted(ids | earlier)), keep=_BRANCHES_REMEMBERED)
@@ -64,3 +64,7 @@ class Named:
         for update in updates:
             if update.new is None:
                 self._cache.drop(_KIND, fingerprint(update.remote_ref))
+
+
+def _name(method: RankedMethod) -> str:
+    return f"{method.path}\0{method.target}"

@@ -9,7 +9,7 @@ from gitfault.history.method import Method
 from gitfault.review.budget import Budget, ReviewerShare
 from gitfault.unfixed_copies.findings import UnfixedCopy
 
-Level = Literal["method", "class"]
+Level = Literal["method", "class", "commit"]
 Order = Literal["score", "risk"]
 Grouping = Literal["file", "module"]
 
@@ -49,10 +49,24 @@ class PastFix:
 
 
 @dataclass(frozen=True, slots=True)
+class ChangeRisk:
+    """Of a change as a whole."""
+
+    probability: float  # that it brings in a fault that is fixed within a year
+    percentile: float  # the percentage of the project's recent commits that were less risky than its riskiest commit
+    expected_faults: float
+    reasons: tuple[str, ...]
+    riskiest_commit: str | None = None  # if the change has several
+
+
+NO_RISK = ChangeRisk(0.0, 0.0, 0.0, ("adds or edits no production code",))
+
+
+@dataclass(frozen=True, slots=True)
 class RankedMethod(Method):
     rank: int
     line: int  # where to look: the first changed line, or else the method's first
-    probability: float  # that it needs a bug fix within a year
+    probability: float  # that it needs a bug fix within a year; in a change, that the change brings a fault in
     expected_faults: float
     score: float  # expected faults for the effort of reading
     reasons: tuple[str, ...] = ()
@@ -82,6 +96,16 @@ class RankedClass:
     tested: Tested | None = None
 
 
+@dataclass(frozen=True, slots=True)
+class RankedCommit:
+    rank: int
+    commit: str
+    date: date
+    subject: str
+    risk: ChangeRisk
+    methods: tuple[RankedMethod, ...]  # in the order in which to read them
+
+
 RankedEntry = RankedMethod | RankedClass
 
 
@@ -91,11 +115,13 @@ class Ranking:
     budget: Budget
     methods: tuple[RankedMethod, ...] = ()
     classes: tuple[RankedClass, ...] = ()
+    commits: tuple[RankedCommit, ...] = ()
     level: Level = "method"
     order: Order = "score"
     group_by: Grouping | None = None
     share: ReviewerShare | None = None  # The rows are only this part. Ranks and counts are those of the whole list.
     of_change: bool = False  # The candidates are what a range or the index touches.
+    change: ChangeRisk | None = None  # of that change
     since: str | None = None  # They are what differs from this release, revision or date.
     with_coverage: bool = False
     candidates: int = 0  # methods or classes, before the budget's cut
@@ -105,6 +131,7 @@ class Ranking:
     too_long: tuple[RankedMethod, ...] = ()  # among the riskiest methods, yet beyond the budget for their size
     reviewed: int = 0  # methods left out for their marks
     reviewed_in_change: tuple[Method, ...] = ()  # A change's own author may have set the marks, so they are named.
+    newly_reviewed: tuple[RankedMethod, ...] = ()  # those of them whose marks the change itself adds
     notes: tuple[str, ...] = ()
 
     @property
@@ -114,12 +141,15 @@ class Ranking:
 
 @dataclass(frozen=True, slots=True)
 class Warnings:
-    """The risky methods that a change touches. Their places are the tip's, and their risks and reasons the base's."""
+    """Where a change stands, and if it is risky enough for a warning, the methods that hold most of its risk."""
 
     commit: str
     base: str | None
     methods: tuple[RankedMethod, ...] = ()
-    newly_reviewed: tuple[Method, ...] = ()  # risky, but hidden by a mark that the base lacks
+    newly_reviewed: tuple[RankedMethod, ...] = ()  # risky, but cleared by a mark that the base lacks
+    change: ChangeRisk | None = None  # None if there is no base to compare with
+    warn_share: float = 0  # the setting fault.warn
+    all_reviewed: bool = False  # It is risky enough, but each method to warn about has a mark.
     strict: bool = False  # the setting fault.strict
     checked_out: bool = True  # If not, the places are not those of the working tree.
     notes: tuple[str, ...] = ()

@@ -34,6 +34,10 @@ WithSource = Annotated[
     bool,
     typer.Option("--with-source", help="Add each method's source. JSON and Markdown also get its past fixes' diffs."),
 ]
+ListLevel = Annotated[
+    Level,
+    typer.Option("--level", help="A class sums its methods' expected faults. commit orders the commits of a RANGE."),
+]
 Coverage = Annotated[
     list[Path] | None,
     typer.Option(metavar="FILE", help="A JaCoCo XML report: order by expected faults in untested code. Repeatable."),
@@ -51,7 +55,7 @@ def rank(
     share: ShareOption = None,
     since: Since = None,
     coverage: Coverage = None,
-    level: Annotated[Level, typer.Option(help="A class sums its methods' expected faults and statements.")] = "method",
+    level: ListLevel = "method",
     group_by: GroupBy = None,
     with_source: WithSource = False,
     at: At = None,
@@ -62,17 +66,20 @@ def rank(
 ) -> None:
     """List the methods to review first.
 
-    Risk is the chance that a fix mends the method within a year. The order is by expected faults for each statement
-    read, so it need not follow Risk.
+    Risk is the chance that the method needs a bug fix within a year. For a RANGE or --staged, it is the chance that
+    the change brings a fault into it. The order is by expected faults for the effort, so it need not follow Risk.
 
     \b
     git fault rank                  the working tree, within 5% of its statements
     git fault rank main..           all that this branch touches
+    git fault rank v1.2.. --level commit
     git fault rank --since release --group-by module
     """
     form = lists.chosen_format(form, output)
-    if level == "class" and form in lists.ANNOTATIONS:
-        raise UsageError(f"--format {form} is for methods", hint="Leave out --level class, or choose another format.")
+    if (level != "method" and form in lists.ANNOTATIONS) or (level == "commit" and form == "quickfix"):
+        raise UsageError(
+            f"--format {form} is for methods", hint=f"Leave out --level {level}, or choose another format."
+        )
     if with_source and form not in ("table", "json", "markdown"):
         raise UsageError(f"--format {form} has no place for source code", hint="Choose json or markdown.")
     range, paths = range_and_paths(context, arguments)
@@ -113,9 +120,10 @@ def check(
     jobs: Jobs = None,
     allow_shallow: AllowShallow = False,
 ) -> None:
-    """Warn if a change touches risky methods.
+    """Warn if a change is among the riskiest.
 
-    Methods are judged as they stood before the change, and by the settings from before it.
+    The change is judged by what it does, and by the settings from before it. fault.warn is the share of changes that
+    get a warning: 10% unless you set it.
     """
     with working(jobs, allow_shallow) as options:
         warnings = gitfault.check(".", range, at=at, **options)
