@@ -112,7 +112,8 @@ def _changes(old_file: _File, new_file: _File, version_of: Callable[[Unmatched],
         # Without a method of its own to come from, it may come from a field or from a part of any method.
         sources = [old] if old else [old_file.rest, *old_file.methods]
         old_clauses = [clause for source in sources for clause in source.clauses]
-        if old_clauses and len(new.tokens & old_file.tokens) >= _LEAST_SHARE_OF_OLD_WORDS * len(new.tokens):
+        word_count = min(len(new.tokens), len((old or new).tokens))
+        if old_clauses and len(new.tokens & old_file.tokens) >= _LEAST_SHARE_OF_OLD_WORDS * word_count:
             old_origins = [origin for source in sources for origin in version_of(source.unmatched).origins]
             origins = [old_origins[position] for position in _align(old_clauses, new.clauses)]
             yield MethodChange(path, version, method, Comparison(), with_its_file=True, converted_origins=origins)

@@ -4,14 +4,13 @@ import re
 
 from gitfault.languages.language import Language
 
-# Comments are matched only to be passed over.
-_DECLARATION = re.compile(
-    rb"/\*.*?(?:\*/|\Z)|//[^\n]*|\b(fun +[\w<`][\w<>.,:? `]{0,200}\(|val \w+(?:: | = | by ))", re.DOTALL
-)
+_DECLARATIONS = (re.compile(rb"fun [\w<`][\w<>.,:? `]{0,200}\("), re.compile(rb"val \w+(?:: | = | by )"))
+_NOT_CODE = re.compile(rb'[*"]|//|\w\Z')  # what may stand before them on their line, in Java
 
 
 def _could_be_kotlin(source: bytes) -> bool:
-    return any(found[1] for found in _DECLARATION.finditer(source))
+    starts = (found.start() for pattern in _DECLARATIONS for found in pattern.finditer(source))
+    return any(not _NOT_CODE.search(source, source.rfind(b"\n", 0, start) + 1, start) for start in starts)
 
 
 def _file_class(stem: str) -> str:

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from gitfault.languages.cutting import Span
 
 _CHARACTER_OR_NAME = rb"'(?:\\u[0-9a-fA-F]{4}|\\.|[^'\\\n]{1,4})'|`[^`\n]*+`"
-_OPENER = rb"""//|/\*|(?:\$\$+)?"(?:"")?"""
+# A pattern is searched for much faster if each of its choices starts with a plain character.
+_OPENER = rb"""//|/\*|"(?:"")?|\$\$+"(?:"")?"""
 _PLAIN = rb"""[^][(){}/"'`$]++|"[^"\\$\n]++"|//[^\n]*+"""
 
 
@@ -29,10 +30,10 @@ _INSIDE = {
     b'$$"': re.compile(rb'(\\.|"|(?=\n))'),
     b'$$"""': re.compile(rb'("{3,})'),
 }
-_COMMENT_OR_LITERAL = re.compile(rb"(?=[/\"'`$])(?:%b|%b)" % (_OPENER, _CHARACTER_OR_NAME))
+_COMMENT_OR_LITERAL = re.compile(rb"%b|%b" % (_OPENER, _CHARACTER_OR_NAME))
 _SPACE = re.compile(rb"\s*+(?://[^\n]*+\s*+)*+")
 
-OPENERS = rb"[({\[]|%b|%b" % (_OPENER, _CHARACTER_OR_NAME)  # a pattern for all that `end_of` can pass over
+OPENERS = rb"\(|\{|\[|%b|%b" % (_OPENER, _CHARACTER_OR_NAME)  # a pattern for all that `end_of` can pass over
 
 
 class CommentsAndLiterals(NamedTuple):

@@ -17,7 +17,7 @@ from gitfault.languages.outline import ParsedMethod, Piece, Placed
 from gitfault.languages.testing_frameworks import is_test
 
 _LOGIC = re.compile(rb"\{\s*+[^\s}]|\b(?:if|when|try)\b|\?:|&&|\|\|")
-_BODY = re.compile(rb"[{=]|\bby\b|%b" % lexer.OPENERS)
+_BODY = re.compile(rb"=|by(?<!\wby)\b|%b" % lexer.OPENERS)
 _ACCESSOR = re.compile(
     rb"""(?<=\s) (?:@[\w.:]+(?:\([^()]*\))?\s+ | (?:private|protected|internal|public|inline|actual)\s+)*+
     (?: (?P<getter> get\s*\(\s*\)) | set\s*\(\s*[\w`]+\s*(?::[^{=]*)?\) ) \s*(?::[^={]*)?(?=[{=][^=])
@@ -25,6 +25,7 @@ _ACCESSOR = re.compile(
     % lexer.OPENERS,
     re.VERBOSE,
 )
+_MAYBE_ACCESSOR = re.compile(rb"et(?<=\s[gs]et)\s*\(")
 _ACCESSOR_WITHOUT_BODY = re.compile(rb"\s(?:private|protected|internal|@\S+)\s+set\Z")
 _SUPERTYPES = re.compile(rb"[^(:<]*+(?:<[^(]*?>\s*)?(?=:)")  # with no parameters before them
 _TRAILING_COMMA = re.compile(rb",(?=\s*+(?:[)\]>]|->))")
@@ -112,7 +113,7 @@ class _Member:
     def _units_of_property(self, end: int) -> Iterator[_Unit]:
         """The first one starts with the property's declaration."""
         syntax, head = self._syntax, self._head
-        tokens = lexer.at_top_level(syntax, head.end, _ACCESSOR) if b"et" in syntax else ()
+        tokens = lexer.at_top_level(syntax, head.end, _ACCESSOR) if _MAYBE_ACCESSOR.search(syntax) else ()
         accessors = [found for found, _ in tokens if b")" in found[0]]
         value_end, *ends = (len(self.code[:start].rstrip()) for start in (*(found.start() for found in accessors), end))
         value_start = self._body_start(head.end)

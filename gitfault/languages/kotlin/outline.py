@@ -20,8 +20,10 @@ from gitfault.languages.text import UnreadableError, normalized
 
 _DEEPEST_CLASS = 100
 _MOST_UNKNOWN_MEMBERS = 1000  # With more, the file is not Kotlin.
+_KNOWN_PIECES_TRIED = 8
+_LINE_END = re.compile(rb"[ \t\r]*+(?://[^\n]*+)?\n")
 _TYPES = frozenset({b"class", b"interface", b"object"})
-_IN_MEMBER = re.compile(rb"[\n;,)\]}]|%b" % lexer.OPENERS)
+_IN_MEMBER = re.compile(rb"\n|;|,|\}|%b" % lexer.OPENERS)
 _IMPORTS = re.compile(rb"(?:\s*+import [\w.* `]++;?(?=\r?\n))++")
 _FILE_ANNOTATION = re.compile(rb"@file\s*:|#!")
 _JVM_NAME = re.compile(rb'JvmName\s*\(\s*"(\w+)"')
@@ -75,6 +77,7 @@ class _Splitter:
         self._position = 0
         self._known = known
         self._known_index = {piece.text: index for index, piece in enumerate(known)}
+        self._next_known = 0
         self._package = ""
         self._file_class = FILE_CLASS
         self._unknown_members = 0
@@ -94,7 +97,9 @@ class _Splitter:
                 if scope and source.startswith(b";", start):
                     scope = _Scope(scope.owner, scope.depth)
             elif scope or not self._file_header(start):
-                self._member(start, scope or _Scope(_within(self._package, self._file_class)))
+                own_scope = scope or _Scope(_within(self._package, self._file_class))
+                if not self._add_known_members(own_scope):
+                    self._member(start, own_scope)
         return False
 
     def _file_header(self, start: int) -> bool:
@@ -127,12 +132,12 @@ class _Splitter:
             self._class(text, offset, head, scope)
         elif head.keyword in _TYPES:
             self._add(_read(text, offset, self._owner_of_members(head, scope), False)._replace(owner=None))
-        elif scope.is_among_enum_entries:
-            self._add(_read(text, offset, scope.owner, True)._replace(owner=None))
-        elif (index := self._known_index.get(text)) is not None and self._known[index].owner == scope.owner:
-            self._add_known(index)
         else:
-            self._add(_read(text, offset, scope.owner, False))
+            known = self._known[self._known_index[text]] if text in self._known_index else None
+            is_known = known and known.owner == scope.owner and not scope.is_among_enum_entries
+            piece = known if known and is_known else _read(text, offset, scope.owner, scope.is_among_enum_entries)
+            is_reusable = head.keyword and end < len(source) and not (scope.is_among_enum_entries or _dangles(text))
+            self._add(piece if is_reusable else piece._replace(owner=None))
 
     def _end_of_member(self, head: Head, scope: _Scope) -> tuple[int, bool]:
         """Return where its code ends, or where its members start if it has any, and whether it has."""
@@ -148,9 +153,9 @@ class _Splitter:
                 end = scanned + len(code)
             scanned = token_end
             if token == b"\n":
-                if token_end > next_code and end > head.start and not source.endswith(_CONTINUING, 0, end):
+                if token_end > next_code and end > head.start:
                     next_code = lexer.skip_comments(source, token_end)
-                    following = head_at(source, next_code).keyword
+                    following = self._keyword_after(end, next_code)
                     if following and not (following == b"constructor" and awaits_constructor):
                         return end, False
             elif token in (b";", b"}") or (token == b"," and is_entry):
@@ -163,6 +168,10 @@ class _Splitter:
                 may_have_members = may_have_members and token != b"{"
                 self.is_balanced &= end < len(source) or source.endswith((b")", b"}", b'"'))
         return max(end, scanned + len(source[scanned:].rstrip()) if source[scanned:].strip() else 0), False
+
+    def _keyword_after(self, end: int, next_code: int) -> bytes:
+        """Return the keyword of the member that starts at `next_code`, if the code up to `end` lets one start."""
+        return b"" if self._source.endswith(_CONTINUING, 0, end) else head_at(self._source, next_code).keyword
 
     def _opens_members(self, head: Head, brace: int, is_entry: bool) -> bool:
         if head.keyword in (b"val", b"var"):
@@ -181,23 +190,31 @@ class _Splitter:
         name = name_at(self._source, head.end) or ("Companion" if b"companion" in head.modifiers else "")
         return _within(self._package if head.keyword in _TYPES and not scope.depth else scope.owner, name)
 
-    def _add_known(self, index: int) -> None:
-        """Add a piece of the earlier version, and without a look inside all that follow it as they did then."""
-        known, source = self._known, self._source
-        owner, last = known[index].owner, index
-        position = self._position + len(known[index].text)
-        while last + 1 < len(known) and source.startswith(known[last + 1].text, position):
-            last += 1
+    def _add_known_members(self, scope: _Scope) -> bool:
+        """Add the members that stand here as they did in the earlier version, and return whether there are any."""
+        known, source, position = self._known, self._source, self._position
+        nearby = range(self._next_known, min(self._next_known + _KNOWN_PIECES_TRIED, len(known)))
+        first = last = next((index for index in nearby if source.startswith(known[index].text, position)), len(known))
+        while last < len(known) and known[last].owner == scope.owner and source.startswith(known[last].text, position):
             position += len(known[last].text)
-            if known[last].owner != owner:
-                break
-        # The last one may go on further now. The others are known to end, since the same member follows each.
-        for piece in known[index : max(last, index + 1)]:
-            self._add(piece)
+            last += 1
+        if last == first or scope.is_among_enum_entries:
+            return False
+        # The others are known to end where they did, since the same member follows each. The last may go on further.
+        next_code = lexer.skip_comments(source, position)
+        starts_line = _LINE_END.match(source, position)
+        if not (starts_line and (source.startswith(b"}", next_code) or self._keyword_after(position, next_code))):
+            last -= 1
+            position -= len(known[last].text)
+        self.pieces += known[first:last]
+        self._position, self._next_known = position, last
+        return last > first
 
     def _add(self, piece: Piece) -> None:
         self.pieces.append(piece)
         self._position += len(piece.text)
+        if piece.rest or piece.methods:
+            self._next_known = self._known_index.get(piece.text, self._next_known - 1) + 1
 
     def _take(self, end: int) -> None:
         if end > self._position:
@@ -205,6 +222,12 @@ class _Splitter:
 
 
 _read = lru_cache(maxsize=8000)(read_member)  # for members that were read a moment ago, such as on another branch
+
+
+def _dangles(member: bytes) -> bool:
+    """Whether its last line holds only annotations or modifiers, which would belong to a member typed below them."""
+    last_line = member.rpartition(b"\n")[2].lstrip()
+    return head_at(last_line + b" fun", 0).end > len(last_line) + 1
 
 
 def _within(owner: str, name: str) -> str:

@@ -9,7 +9,7 @@ from gitfault.languages.kotlin.heads import NAME, name_at
 _TYPE_ARGUMENTS = re.compile(rb"<(?:[^<>]|(?<=-)>)*+(?<!-)>")
 _PARENTHESES = re.compile(rb"\([^()]*+\)")
 _DEEPEST_TYPE = 20
-_IN_PARAMETERS = re.compile(rb"->|[,<>=)]|%b" % lexer.OPENERS)
+_IN_PARAMETERS = re.compile(rb"->|,|<|>|=|\)|%b" % lexer.OPENERS)
 _NAME_AND_PARAMETERS = re.compile(rb"(?<![\w$\x80-\xff])(%b)\s*+(\()" % NAME)
 _PROPERTY = re.compile(rb"\s*+(?:(?P<receiver>[^:=\n]*)\.)?(?P<name>%b)\s*+(?::(?P<type>[^=\n]*))?" % NAME)
 _PARAMETER = re.compile(rb"(?P<vararg>\bvararg\s+(?:va[lr]\s+)?)?(?<![@\w])(?:%b)\s*+:" % NAME)
