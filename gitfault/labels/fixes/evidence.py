@@ -30,7 +30,7 @@ _MOST_FILES = 25
 _MOST_METHODS = 75
 _SURE_WITHOUT_A_BUG_WORD = 2 * UNIT
 _SURE_WITHOUT_MINED_CODE = UNIT
-_SHIPPED_BUT_NOT_MINED = re.compile(r"(?:^|/)src/main/|\.(?:scala|groovy|clj|jsp|jj|g4?|c|cpp|kt)$")
+_SHIPPED_BUT_NOT_MINED = re.compile(r"(?:^|/)src/main/|\.(?:scala|groovy|clj|jsp|jj|g4?|c|cpp)$")
 
 
 class CommitFacts(Table):
