@@ -17,11 +17,15 @@ from gitfault.output.progress import progress_bar
 if TYPE_CHECKING:
     from gitfault.api.opening import Options
 
-At = Annotated[str | None, typer.Option("--at", metavar="REV", help="Work on that commit and its past.")]
+At = Annotated[
+    str | None, typer.Option("--at", metavar="REV", help="Work on that commit, and ignore all that came after it.")
+]
 Jobs = Annotated[
     int | None, typer.Option("--jobs", "-j", min=1, metavar="N", help="Use N processes. The default is one per core.")
 ]
-AllowShallow = Annotated[bool, typer.Option("--allow-shallow", help="Accept a shallow clone, and a worse result.")]
+AllowShallow = Annotated[
+    bool, typer.Option("--allow-shallow", help="Accept a shallow clone, although the result is worse.")
+]
 Output = Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write to FILE, as UTF-8.")]
 Format = Annotated[
     Literal["table", "json"] | None,

@@ -5,12 +5,13 @@ import sys
 from pathlib import Path
 
 from gitfault.api.reviewing import ReviewSession, ReviewStep
-from gitfault.cli import streams
-from gitfault.errors import GitfaultError
+from gitfault.cli import failures, streams
+from gitfault.errors import GitfaultError, InputError
 from gitfault.git.repository import Repository
 from gitfault.git.user_programs import open_editor
 from gitfault.output import review as screens
-from gitfault.output.terminal import page
+from gitfault.output.terminal import Terminal, page
+from gitfault.output.text import counted
 from gitfault.review.results import RankedMethod
 
 KEYS = {
@@ -18,7 +19,7 @@ KEYS = {
     "n": "skip this method",
     "e": "open this method in git's editor",
     "f": "show what past bug fixes changed in this method",
-    "p": "print this method again, in the pager if it is long",
+    "p": "print this method again as it is now, in the pager if it is long",
     "u": "undo the last y or n",
     "q": "quit; the same command resumes here",
     "?": "print this help",
@@ -35,45 +36,48 @@ def run(session: ReviewSession) -> None:
     words = [word for word in sys.argv[2:] if word != "--new"]
     resume, renew = (shlex.join(["git", "fault", "review", *option, *words]) for option in ([], ["--new"]))
     try:
-        while step := session.current():
-            if not _review(step, session):
-                break
+        _go_through(session)
     finally:  # Also after Ctrl-C, say what is kept.
         streams.emit(
             screens.closing(session.summary(), resume, renew if session.has_more else None, terminal), paged=False
         )
 
 
-def _review(step: ReviewStep, session: ReviewSession) -> bool:
-    """Ask until the answer leads to another screen. Return whether the review goes on."""
-    terminal = streams.terminal(None)
-    screen = screens.method_screen(step, terminal, of_change=session.ranking.of_change)
-    streams.emit(screen, paged=False)
+def _go_through(session: ReviewSession) -> None:
+    answer = ""
+    while step := session.current():
+        terminal = streams.terminal(None)  # The window may have a new size.
+        streams.emit(screens.method_screen(step, terminal, of_change=session.ranking.of_change), paged=answer == "p")
+        answer = _ask_until_done(step, session, terminal)
+        if answer == "q":
+            return
+
+
+def _ask_until_done(step: ReviewStep, session: ReviewSession, terminal: Terminal) -> str:
+    """Act on each answer, and return the first one after which a method must be shown, or `q`."""
+    prompt = terminal.paint(f"({step.number}/{step.total}) Mark as reviewed [{','.join(KEYS)}]? ", "bold blue")
     while True:
-        match _ask(terminal.paint(f"({step.number}/{step.total}) Mark as reviewed [{','.join(KEYS)}]? ", "bold blue")):
+        match answer := _ask(prompt):
             case "y":
                 session.mark()
-                return True
             case "n":
                 session.skip()
-                return True
-            case "e":
-                if _edit(step.method, session):
-                    return True
+            case "e" | "p":
+                if not _edit_and_reload(step.method, session, edit=answer == "e"):
+                    continue
+            case "u":
+                if not session.undo():
+                    streams.emit("There is no answer to undo.\n", paged=False)
+                    continue
             case "f":
                 streams.emit(screens.fix_diffs(step.method, terminal))
-            case "p":
-                streams.emit(screen)
-            case "u":
-                if session.undo():
-                    return True
-                streams.emit("There is no answer to undo.\n", paged=False)
+                continue
             case "q":
-                return False
-            case "":
                 pass
             case _:
-                streams.emit(page(f"{key} - {meaning}" for key, meaning in KEYS.items()), paged=False)
+                streams.emit(page(f"{key} - {meaning}" for key, meaning in KEYS.items() if answer), paged=False)
+                continue
+        return answer
 
 
 def _ask(prompt: str) -> str:
@@ -86,23 +90,29 @@ def _ask(prompt: str) -> str:
     return _WORDS.get(answer, answer)
 
 
-def _edit(method: RankedMethod, session: ReviewSession) -> bool:
-    """Return whether the code was read again. A failure is only reported, so that the review can go on."""
+def _edit_and_reload(method: RankedMethod, session: ReviewSession, *, edit: bool) -> bool:
+    """Return whether that worked. A failure is only reported, so that the review can go on."""
+    gone = session.summary().gone
+    try:
+        if edit:
+            _edit(method, session)
+        if session.shows_working_tree:
+            session.reload()
+    except GitfaultError as error:
+        failures.report(error)
+        return False
+    if (lost := session.summary().gone - gone) > 0:
+        streams.note(f"note: {counted(lost, 'method')} of the batch can no longer be found in the edited code")
+    return True
+
+
+def _edit(method: RankedMethod, session: ReviewSession) -> None:
     repo = Repository.discover(Path.cwd())
     file = repo.root / method.path
     if not file.is_file():
-        streams.note(f"note: {method.path} is not in the working tree")
-        return False
+        raise InputError(f"{method.path} is not in the working tree", hint="To edit it, check out the reviewed commit.")
     suspected = method.reading.line if method.reading and method.reading.fault else None
     before = file.read_bytes()
-    try:
-        open_editor(repo, file, suspected or (method.unfixed[0].line if method.unfixed else method.line))
-        if not session.shows_working_tree:
-            if file.is_file() and file.read_bytes() != before:
-                streams.note("note: this review shows the committed or staged code, and so not your edit")
-            return False
-        session.reload()
-    except GitfaultError as error:
-        streams.note(f"error: {error}", f"hint: {error.hint}")
-        return False
-    return True
+    open_editor(repo, file, suspected or (method.unfixed[0].line if method.unfixed else method.line))
+    if not session.shows_working_tree and file.is_file() and file.read_bytes() != before:
+        streams.note("note: this review shows the committed or staged code, which does not have your edit")

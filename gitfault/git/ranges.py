@@ -83,3 +83,15 @@ def _change(repo: Repository, tip: str, known: Iterable[str], *more_known: str) 
         independent = repo.text("merge-base", "--independent", *bases).split()
         bases = repo.text("rev-list", "--no-walk=sorted", *independent).split()
     return Change(tip, tuple(bases))
+
+
+def commit_time(repo: Repository, commit: str) -> int:
+    """Return when a commit was made. Its author's date can be much older, as after a rebase."""
+    return int(repo.text("rev-list", "-1", "--timestamp", commit, "--").split()[0])
+
+
+def last_commit_before(repo: Repository, tip: str, time: int) -> str | None:
+    """Return the commit that the branch was at, going by the same dates as `git log --since`."""
+    if time <= 0:
+        return None
+    return repo.text("rev-list", "-1", "--first-parent", f"--min-age={time - 1}", tip, "--").strip() or None

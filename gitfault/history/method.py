@@ -34,11 +34,15 @@ class Method:
 
     @property
     def short_name(self) -> str:
-        """The name for people. A constructor is `Cart::new`, and not its class's name twice."""
-        if self.class_name.rpartition(".")[2] == self.name:
-            return f"{self.short_class}::new"
-        return f"{self.short_class}.{self.name}".removeprefix(".")
+        return name_for_people(self.short_class, self.name)
 
     @property
     def short_signature(self) -> str:
         return self.short_name + self.signature.removeprefix(self.name)
+
+
+def name_for_people(short_class: str, name: str) -> str:
+    """Return `Cart.total`. A constructor is `Cart::new`, and not its class's name twice."""
+    if short_class.rpartition(".")[2] == name:
+        return f"{short_class}::new"
+    return f"{short_class}.{name}".removeprefix(".")

@@ -23,7 +23,7 @@ def table(explanation: "Explanation", terminal: Terminal) -> str:
     facts = {
         "Risk": f"{percent(method.probability)} chance that it needs a bug fix within a year",
         "Rank": f"{method.rank:,} of {explanation.methods:,}, {standing}",
-        "Cost": f"{counted(method.statements, 'statement')} on {counted(lines, 'line')}",
+        "Size": f"{counted(method.statements, 'statement')} on {counted(lines, 'line')}",
     }
     if explanation.reviewed:
         facts["Mark"] = "reviewed, so it is not listed until its code changes"
@@ -36,11 +36,13 @@ def table(explanation: "Explanation", terminal: Terminal) -> str:
             terminal.paint(terminal.place(method.path, method.line), "cyan"),
             "",
             *terminal.pairs(facts.items()),
-            *_factors("Raises its score, against this project's average code", raising, "red", topic_width, terminal),
-            *_factors("Lowers its score", lowering, "green", topic_width, terminal),
+            *_factors(
+                "What raises its risk, compared with this project's average code", raising, "red", topic_width, terminal
+            ),
+            *_factors("What lowers its risk", lowering, "green", topic_width, terminal),
             "",
             terminal.paint(
-                counted(len(explanation.fixes), "past fix") if explanation.fixes else "No past fixes", "bold"
+                counted(len(explanation.fixes), "past bug fix") if explanation.fixes else "No past bug fixes", "bold"
             ),
             *(commit_line(fix, terminal, GAP) for fix in explanation.fixes),
         ]

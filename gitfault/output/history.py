@@ -1,8 +1,9 @@
-"""Fixes, their causes and a method's log, for the terminal and as JSON."""
+"""Bug fixes, their causes and a method's log, for the terminal and as JSON."""
 
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from gitfault.history.method import name_for_people
 from gitfault.output.json import document
 from gitfault.output.records import method_record
 from gitfault.output.terminal import GAP, Terminal, page
@@ -33,7 +34,7 @@ def commit_record(summary: "CommitSummary") -> dict[str, object]:
 
 
 def fixes_table(fixes: Sequence["FixReport"], terminal: Terminal) -> str:
-    lines = [terminal.paint(f"{counted(len(fixes), 'commit')} taken for fixes", "bold")]
+    lines = [terminal.paint(f"Found {counted(len(fixes), 'bug fix')}", "bold")]
     for fix in fixes:
         lines += ["", *_fix(fix, terminal)]
     return page(lines)
@@ -44,7 +45,7 @@ def szz_table(fixes: Sequence["FixReport"], terminal: Terminal) -> str:
     for fix in fixes:
         lines += ["", *_fix(fix, terminal)]
         if not fix.induced_by:
-            lines += terminal.paragraph("No earlier commit is to blame for what it changes.", indent=_INDENT)
+            lines += terminal.paragraph("No earlier commit is to blame for the lines that it changes.", indent=_INDENT)
     return page(lines[1:])
 
 
@@ -73,7 +74,7 @@ def log_table(log: "MethodLog", terminal: Terminal) -> str:
     later = method.class_name, method.signature, method.path
     for entry in log.commits:
         then = entry.method
-        facts = [", ".join(entry.changes), *(["a fix"] if entry.is_fix else [])]
+        facts = [", ".join(entry.changes), *(["a bug fix"] if entry.is_fix else [])]
         if (then.class_name, then.signature) != later[:2]:
             facts.append(f"at that time {then.class_name}#{then.signature}")
         if then.path != later[2]:
@@ -95,12 +96,14 @@ def log_json(log: "MethodLog") -> str:
 def _fix(fix: "FixReport", terminal: Terminal) -> Iterator[str]:
     yield commit_line(fix.summary, terminal)
     copy = f"; the same as {fix.same_as[:SHORT_ID]}" if fix.same_as else ""
-    yield from terminal.paragraph(f"{percent(fix.confidence)} likely a fix: {fix.why}{copy}", indent=_INDENT)
-    names = list(dict.fromkeys(f"{method.class_name.rpartition('.')[2]}.{method.name}" for method in fix.methods))
+    yield from terminal.paragraph(f"{percent(fix.confidence)} likely a bug fix: {fix.why}{copy}", indent=_INDENT)
+    names = list(
+        dict.fromkeys(name_for_people(method.class_name.rpartition(".")[2], method.name) for method in fix.methods)
+    )
     more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
     yield from terminal.paragraph(f"Changes {', '.join(names[:_MOST_NAMED]) or 'no method'}{more}", indent=_INDENT)
     for inducer in fix.induced_by:
-        yield commit_line(inducer, terminal, " " * _INDENT + "Induced by ")
+        yield commit_line(inducer, terminal, " " * _INDENT + "Bug from ")
 
 
 def _name_record(method: "MethodName") -> dict[str, object]:

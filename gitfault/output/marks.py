@@ -11,13 +11,13 @@ from gitfault.output.text import counted
 if TYPE_CHECKING:
     from gitfault.api.marking import MarkedMethod
 
-_STATES = {"reviewed": "", "changed": " (lapsed: its code has changed)", "gone": " (lapsed: it is gone)"}
+_STATES = {"reviewed": "", "changed": " (expired: its code has changed)", "gone": " (expired: it is gone)"}
 
 
 def listed(marks: Sequence["MarkedMethod"], terminal: Terminal) -> str:
     holding = sum(marked.state == "reviewed" for marked in marks)
-    lapsed = f", and {counted(len(marks) - holding, 'mark')} lapsed" if len(marks) > holding else ""
-    return _page(f"{counted(holding, 'method')} reviewed{lapsed}", marks, terminal)
+    expired = f", and {counted(len(marks) - holding, 'mark')} expired" if len(marks) > holding else ""
+    return _page(f"{counted(holding, 'method')} reviewed{expired}", marks, terminal)
 
 
 def added(marks: Sequence["MarkedMethod"], terminal: Terminal) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from textwrap import dedent
 from typing import TYPE_CHECKING, NamedTuple
 
+from rich.padding import Padding
 from rich.syntax import Syntax
 from rich.table import Table
 from rich.text import Text
@@ -19,6 +20,10 @@ from gitfault.review.results import RankedMethod
 if TYPE_CHECKING:
     from gitfault.api.reviewing import ReviewSession, ReviewStep, ReviewSummary
 
+_INTRODUCTION = (
+    "A statement is roughly a line of code. For each method, type a letter and Enter: "
+    "y reviewed, n skip, e edit, f past bug fixes, q quit, ? help."
+)
 _MOST_FIXES_NAMED = 3
 _MOST_SKIPPED_NAMED = 10
 _RULE_WIDTH = 80  # where there is no terminal
@@ -44,6 +49,8 @@ def opening(session: "ReviewSession", terminal: Terminal) -> str:
     lines = terminal.paragraph(wording.headline(ranking), "bold")
     if share := wording.share_line(ranking):
         lines += terminal.paragraph(share, "bold")
+    if summary.left:
+        lines += terminal.paragraph(_INTRODUCTION, "dim")
     return page(lines)
 
 
@@ -78,7 +85,10 @@ def source_lines(method: RankedMethod, terminal: Terminal) -> list[str]:
     for number, line in enumerate(highlighted.split("\n"), method.start_line):
         own = [sign for sign in signs if number in sign.lines]
         margin = Text.assemble(*((sign.character, sign.style) for sign in own))
-        table.add_row(Text.styled(str(number), own[0].style if own else "dim"), margin, line)
+        # The indentation becomes padding, so that the rest of a long line stays indented too.
+        indent = min(len(line) - len(line.plain.lstrip(" ")), (terminal.width or _RULE_WIDTH) // 2)
+        indented = Padding(line[indent:], (0, 0, 0, indent), expand=False)
+        table.add_row(Text.styled(str(number), own[0].style if own else "dim"), margin, indented)
     key = [f"{terminal.paint(sign.character, sign.style)} {terminal.paint(sign.meaning, 'dim')}" for sign in signs]
     return [*terminal.render(table), *(["", *key] if key else [])]
 

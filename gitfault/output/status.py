@@ -16,13 +16,13 @@ if TYPE_CHECKING:
 def table(status: "Status", terminal: Terminal) -> str:
     facts = {
         "Commits": f"{status.commits:,}, up to {status.commit[:SHORT_ID]}",
-        "Fixes": f"{status.fixes:,}",
+        "Bug fixes": f"{status.fixes:,}",
         "Releases": _releases(status),
         "Code": f"{counted(status.methods, 'production method')} with {counted(status.statements, 'statement')}",
         "Model": _model(status),
         "Cache": f"{status.cache_bytes / 1e6:,.1f} MB in {status.cache}",
         "Hook": str(status.hook or "not installed. To be warned before each push: git fault hook install"),
-        **({"No match": "; ".join(status.idle_settings)} if status.idle_settings else {}),
+        **({"Settings": f"these match nothing: {'; '.join(status.idle_settings)}"} if status.idle_settings else {}),
         "Skipped": counted(len(status.skipped), "file"),
     }
     lines = terminal.pairs(facts.items())
@@ -51,18 +51,20 @@ def json(status: "Status") -> str:
 
 def _releases(status: "Status") -> str:
     if not status.releases:
-        return "no tag looks like one, so the calendar stands in. fault.releaseTags names the tags."
+        return "no tag looks like a release, so dates are used instead. To name the tags, set fault.releaseTags."
     return f"{len(status.releases):,}, the last {status.releases[-1].name} on {status.releases[-1].date}"
 
 
 def _model(status: "Status") -> str:
     model = status.model
     if model is None:
-        return "none, as there is no production Java. To take code in, set fault.include."
-    own = f"the {counted(model.fixes, 'fix')} of the last {counted(model.snapshots, 'snapshot')}, and other projects"
-    learned = own if model.snapshots else "other projects alone, as there are too few fixes here"
+        return "none, because there is no production code. To count more code as that, set fault.include."
+    own = (
+        f"the {counted(model.fixes, 'bug fix')} of the last {counted(model.snapshots, 'snapshot')}, and other projects"
+    )
+    learned = own if model.snapshots else "other projects alone, because this one has too few bug fixes"
     calibrated = (
-        f"{counted(model.held_out_fixes, 'fix')} that it did not see" if model.held_out_fixes else "other projects"
+        f"{counted(model.held_out_fixes, 'bug fix')} that it did not see" if model.held_out_fixes else "other projects"
     )
     return f"learned from {learned}; calibrated on {calibrated}"
 

@@ -18,9 +18,9 @@ def fixes(
     jobs: Jobs = None,
     allow_shallow: AllowShallow = False,
 ) -> None:
-    """List the commits that count as fixes, and why.
+    """List the commits that count as bug fixes, and why.
 
-    To overrule a verdict, set fault.fix or fault.notFix to the commit's id.
+    If a commit is judged wrongly, set fault.fix or fault.notFix to the commit's id.
     """
     with working(jobs, allow_shallow) as options:
         found = gitfault.fixes(".", range, at=at, **options)
@@ -28,16 +28,16 @@ def fixes(
 
 
 def szz(
-    commits: Annotated[list[str], typer.Argument(metavar="COMMIT...", help="Fixes, on any branch.")],
+    commits: Annotated[list[str], typer.Argument(metavar="COMMIT...", help="Bug fixes, on any branch.")],
     at: At = None,
     form: Format = None,
     output: Output = None,
     jobs: Jobs = None,
     allow_shallow: AllowShallow = False,
 ) -> None:
-    """Find the commits that brought in the fault that a fix mends.
+    """Find the commits that brought in the bug that a commit fixes.
 
-    Each commit is taken for a fix, whatever its message says.
+    Each given commit counts as a bug fix, whatever its message says. The name is that of the SZZ algorithm.
     """
     with working(jobs, allow_shallow) as options:
         found = gitfault.szz(".", commits, at=at, **options)

@@ -86,9 +86,11 @@ def review(
 def reviewed(
     targets: Targets = None,
     undo: Annotated[bool, typer.Option("--undo", help="Remove the targets' marks.")] = False,
-    list_marks: Annotated[bool, typer.Option("--list", help="List the marks, and whether each still holds.")] = False,
+    list_marks: Annotated[
+        bool, typer.Option("--list", help="List the marks, and whether each method has changed since.")
+    ] = False,
     at: Annotated[
-        str | None, typer.Option(metavar="REV", help="The code is that commit's, not the working tree's.")
+        str | None, typer.Option(metavar="REV", help="Use the code of that commit, and not that of the working tree.")
     ] = None,
     form: Format = None,
     output: Output = None,
