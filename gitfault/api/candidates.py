@@ -12,7 +12,7 @@ from gitfault.api.marking import covered, marks_for
 from gitfault.api.project import Pending, Project, Source
 from gitfault.errors import InputError, UsageError
 from gitfault.git.pathspecs import matching
-from gitfault.git.ranges import read_range
+from gitfault.git.ranges import commit_time, last_commit_before, read_range
 from gitfault.history.columns import Mask, Rows, among
 from gitfault.history.inventory import Inventory
 from gitfault.history.moment import day_of
@@ -99,10 +99,10 @@ def _bases_since(project: Project, source: Source, since: str) -> tuple[tuple[st
     """Return the commit that a revision or a date stands for, and its name. A date before all commits has none."""
     if commit := project.repo.find_commit(since):
         return (commit,), since
-    moment = project.past(source).moment.committed
-    day = _parse_day(since, today=day_of(moment.time))
-    earlier = moment.mainline[moment.times[moment.mainline] < (day - day_of(0)).days * DAY]
-    return tuple(moment.history.ids[commit] for commit in earlier[-1:].tolist()), day.isoformat()
+    tip = project.resolve(source).base
+    day = _parse_day(since, today=day_of(commit_time(project.repo, tip)))
+    base = last_commit_before(project.repo, tip, (day - day_of(0)).days * DAY)
+    return (base,) if base else (), day.isoformat()
 
 
 def _parse_day(text: str, *, today: date) -> date:

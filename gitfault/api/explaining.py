@@ -44,6 +44,7 @@ def explain(path: Location, target: str | int, *, at: str | None = None, **optio
         position = find_row(str(target), forecast.inventory, project)
 
     rank = int(np.searchsorted(unreviewed, position)) + 1
+    others_reviewed = reviewed & (np.arange(len(reviewed)) != position)
     sizes = forecast.inventory.table.statements
     budget = BudgetSpec.from_setting(project.settings.budget).of(int(sizes.sum()))
     (method,) = Listing.of(forecast, np.array([position])).methods([rank], forecaster.reasons([position]))
@@ -51,7 +52,7 @@ def explain(path: Location, target: str | int, *, at: str | None = None, **optio
         commit=forecast.commit,
         method=forecaster.readings.added_to([method])[0],
         methods=len(unreviewed) + int(reviewed[position]),
-        within_budget=position < budget.reach(sizes.tolist()),
+        within_budget=position < budget.end(sizes.tolist(), others_reviewed.tolist()),
         reviewed=bool(reviewed[position]),
         factors=tuple(forecaster.factors(position)),
         fixes=tuple(past_fixes(project.past(source), [int(forecast.rows[position])])[0]),

@@ -25,6 +25,18 @@ class Budget:
         """Count the entries that fit, from the top. None is skipped for a smaller one, so the order stands."""
         return sum(1 for _ in takewhile(lambda total: total <= self.statements, accumulate(sizes)))
 
+    def end(self, sizes: Sequence[int], reviewed: Sequence[bool]) -> int:
+        """Return where the budget ends in a list that still holds its reviewed entries.
+
+        The next entries take their place, but the list gets no more rows than it had without marks.
+        """
+        most = self.reach(sizes)
+        if not any(reviewed[:most]):
+            return most
+        unreviewed = [row for row, is_reviewed in enumerate(reviewed) if not is_reviewed]
+        count = min(self.reach(sizes[row] for row in unreviewed), most)
+        return unreviewed[count] if count < len(unreviewed) else len(sizes)
+
 
 @dataclass(frozen=True, slots=True)
 class BudgetSpec:
