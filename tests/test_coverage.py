@@ -85,3 +85,46 @@ def test_a_file_that_is_no_report_is_named(shop, content):
 
     with pytest.raises(gitfault.InputError, match=r"report\.xml"):
         gitfault.rank(shop.root, coverage=["report.xml"])
+
+
+CONFIG = "package shop;\n\nclass Config {\n    int port(int base) {\n        return base > 0 ? base : 80;\n    }\n}\n"
+
+
+def config_package(line='ci="3"', woven=""):
+    method = '<method name="{}" line="{}"><counter type="LINE" missed="0" covered="1"/></method>'
+    methods = method.format("port", 5) + (method.format(woven, 2210) + method.format(woven, 2) if woven else "")
+    lines = f'<line nr="5" {line}/>' + ('<line nr="2" ci="0"/><line nr="2210" ci="0"/>' if woven else "")
+    return (
+        f'<package name="shop"><class name="shop/Config" sourcefilename="Config.java">{methods}</class>'
+        f'<sourcefile name="Config.java">{lines}</sourcefile></package>'
+    )
+
+
+def shares(repo, report, content):
+    repo.write({report: content})
+    ranking = gitfault.rank(repo.root, all=True, coverage=[report])
+    return {m.path.partition("/")[0]: m.tested.share for m in ranking.methods if m.tested}, " ".join(ranking.notes)
+
+
+def test_coverage_goes_to_the_module_that_the_report_is_of(repo):
+    files = {f"{module}/{SOURCES}/Config.java": CONFIG for module in ("web", "batch")}
+    repo.commit("Start", files | {"batch/pom.xml": "<project><artifactId>nightly</artifactId></project>"})
+    run, missed = config_package(), config_package('ci="0"')
+    aggregate = f'<report><group name="shop-web">{run}</group><group name="nightly">{missed}</group></report>'
+
+    assert shares(repo, "web/target/jacoco.xml", f'<report name="Site">{run}</report>')[0] == {"web": 1}
+    assert shares(repo, "copy.xml", f'<report name="Shop :: Batch">{run}</report>')[0] == {"batch": 1}
+    assert shares(repo, "web/target/all.xml", aggregate)[0] == {"web": 1, "batch": 0}
+    known, notes = shares(repo, "copy.xml", f'<report name="Site">{run}</report>')
+    assert (known, "which module's Config.java" in notes) == ({}, True)
+
+    repo.git("config", "fault.exclude", "web")
+    assert shares(repo, "web/target/jacoco.xml", f'<report name="Site">{run}</report>')[0] == {}
+
+
+@pytest.mark.parametrize("woven", ["", "findAll", "port"])
+def test_a_partly_run_line_counts_by_its_branches_whatever_is_woven_in(repo, woven):
+    repo.commit("Start", {f"{SOURCES}/Config.java": CONFIG})
+    package = config_package('ci="3" cb="1" mb="3"', woven)
+
+    assert shares(repo, "jacoco.xml", f'<report name="shop">{package}</report>')[0] == {"src": 0.25}

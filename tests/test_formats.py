@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+from dataclasses import replace
 from urllib.parse import unquote
 
 from hypothesis import given
@@ -109,3 +110,11 @@ def test_findings_point_at_the_changed_line_and_keep_their_fingerprints(shop):
 
     assert found[0] == found[1]
     assert shop.fault("check", "HEAD~..", "--format", "github").stdout.startswith(f"::warning file={CART},line=8,")
+
+
+def test_a_summary_stays_under_githubs_limit_and_says_what_is_missing():
+    many = ranking("名" * 100).methods * 3000
+    summary = markdown.ranking(replace(ranking("a"), methods=many)) + markdown.warnings(Warnings("c", "b", many))
+
+    assert len(summary.encode()) < 2**20
+    assert f"{3000 - summary.count('| 1 |'):,} more rows did not fit" in summary

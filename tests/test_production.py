@@ -160,6 +160,7 @@ def test_each_commit_is_judged_by_its_own_build_and_packages(repo):
     repo.commit("Stop deploying it", {"sample-service/pom.xml": pom("service", SKIPPED)})
 
     assert ranked_classes(repo) == {"Cart", "samples.Tube"}
+    assert "besides tests: 2 files of samples or documentation (demo, sample-service)" in repo.fault("rank").stderr
     assert ranked_classes(repo, at=shipped) == {"Cart", "samples.Tube", "Service"}
     assert ranked_classes(repo, at=only_module) == {"Demo"}
 

@@ -6,8 +6,10 @@ import sys
 from pathlib import Path
 
 import pytest
-from builder import RepoBuilder
+from builder import SOURCES, RepoBuilder
 from shop import CART, branching, calm, cart, names
+
+import gitfault
 
 WARNING = "Cart.total"
 
@@ -161,7 +163,7 @@ def test_an_error_stops_no_push_even_under_strict(hooked):
 
 def test_work_that_takes_too_long_is_left_in_one_line(clone):
     commit = topic(clone)
-    stuck = "from gitfault.cli import main, pre_push as p; import time; p.PATIENCE_SECONDS = 0; "
+    stuck = "from gitfault.cli import main, pre_push as p; import time; p.TIME_LIMIT_SECONDS = 0; "
     stuck += "p._check = lambda _: time.sleep(600); main(); raise SystemExit(1)"
 
     done = clone.run(sys.executable, "-c", stuck, "hook", "run", stdin=f"HEAD {commit} refs/heads/topic {'0' * 40}\n")
@@ -223,3 +225,20 @@ def test_check_without_a_range_is_what_a_push_would_send(clone):
 
     assert names(clone.fault_json("check")) == ["total"]
     assert (clone.fault("check").returncode, clone.fault("check", "--strict").returncode) == (0, 1)
+
+
+def test_what_could_not_be_read_is_named_everywhere_and_once_by_the_hook(hooked):
+    unreadable = {"src/main/scala/Tax.scala": "object Tax", f"{SOURCES}/Huge.java": " " * 5_000_000}
+    hooked.write(unreadable | {"src/test/scala/TaxSpec.scala": "object TaxSpec"})
+    hooked.git("add", "-A")
+    assert {file.path for file in gitfault.rank(hooked.root, staged=True).unread} == set(unreadable)
+    hooked.commit("Add a tax")
+
+    assert {file["path"] for file in hooked.fault_json("rank", "HEAD~..")["unread"]} == set(unreadable)
+    for form in ("table", "markdown", "github", "sarif", "gitlab"):
+        said = hooked.fault("check", "--format", form).stdout
+        assert "Scala is not supported" in said
+    hooked.git("config", "fault.strict", "true")
+    assert "Huge.java (larger than 4 MB); Tax.scala" in push(hooked)
+    hooked.commit("Raise the tax", {"src/main/scala/Tax.scala": "object Tax {}"})
+    assert push(hooked) == ""

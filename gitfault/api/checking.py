@@ -11,6 +11,7 @@ from gitfault.api import notes
 from gitfault.api.assessing import ChangeForecaster
 from gitfault.api.changes import at_changed_lines
 from gitfault.api.forecasting import Forecaster
+from gitfault.api.left_out import unread_files
 from gitfault.api.marking import covered, is_checked_out, marked_within, marks_for
 from gitfault.api.opening import Location, Options
 from gitfault.api.project import Project
@@ -48,6 +49,7 @@ def check_change(project: Project, change: Change, at: str | None = None) -> War
     quiet = Warnings(change.tip, base, warn_share=settings.warn, strict=settings.strict)
     if not base:
         return quiet
+    quiet = replace(quiet, unread=unread_files(project, change.tip, change.bases))
     if not any(map(project.scope.is_mined, changed_paths(project.repo, change, SOURCE_FILES))):
         return replace(quiet, change=NO_RISK)
     of_change = ChangeForecaster(project, change.tip, change.bases)

@@ -1,12 +1,15 @@
 """What a user should know about a list besides its rows: above all, what is missing from it."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from gitfault.api.candidates import Candidates, CodeToRank
+from gitfault.api.left_out import SourceRoot
 from gitfault.api.marking import is_checked_out
 from gitfault.api.project import Project
 from gitfault.history.method import Method
+from gitfault.languages.production import Role, place_of
 from gitfault.model.forecast import Forecast
 from gitfault.review.results import Ranking
 
@@ -14,6 +17,14 @@ if TYPE_CHECKING:
     from gitfault.review.coverage import Coverage
 
 _MOST_NAMED = 3
+_LEFT_OUT = {
+    Role.SAMPLE: "of samples or documentation",
+    Role.TEST: "of test support or benchmarks",
+    Role.GENERATED: "of generated code",
+    Role.VENDORED: "of vendored code",
+    Role.BUILD: "of build logic or resources",
+    Role.EXCLUDED: "under fault.exclude",
+}
 EMPTY_RANGE = "this range has no commits. For what another branch adds, write HEAD..BRANCH."
 
 
@@ -32,6 +43,22 @@ def on_forecast(project: Project, forecast: Forecast) -> Iterator[str]:
         yield f"only Java is ranked, not this project's {' and '.join(forecast.unranked_languages)}"
     if skipped := len(forecast.skipped):
         yield f"{skipped:,} Java {'file was' if skipped == 1 else 'files were'} skipped. See: git fault status"
+
+
+def on_left_out(roots: Sequence[SourceRoot]) -> Iterator[str]:
+    """Tests are named only where a module's name decided it, and no test source set."""
+    files: dict[Role, Counter[str]] = {role: Counter() for role in _LEFT_OUT}
+    for root in roots:
+        if root.role is not Role.PRODUCTION and (root.role is not Role.TEST or place_of(f"{root.path}/").doubts):
+            files[root.role][root.path.partition("/")[0]] += root.files
+    parts = [
+        f"{folders.total():,} {'file' if folders.total() == 1 else 'files'} {_LEFT_OUT[role]} "
+        f"({_first_few([folder for folder, _ in folders.most_common()])})"
+        for role, folders in files.items()
+        if folders
+    ]
+    if parts:
+        yield f"left out besides tests: {'; '.join(parts)}. See: git fault status"
 
 
 def on_code(code: CodeToRank) -> Iterator[str]:
@@ -65,8 +92,20 @@ def on_coverage(coverage: "Coverage", listed: Sequence[Method]) -> Iterator[str]
     for report in coverage.unrelated:
         yield f"{report} covers none of the production files"
     for report, paths in coverage.stale.items():
-        more = f" and {len(paths) - _MOST_NAMED:,} more" if len(paths) > _MOST_NAMED else ""
-        names = ", ".join(path.rpartition("/")[2] for path in sorted(paths)[:_MOST_NAMED])
-        yield f"{report} is stale: its lines no longer fit {names}{more}. Run the tests again."
+        yield f"{report} is stale: its lines no longer fit {_file_names(paths)}. Run the tests again."
+    for report, paths in coverage.ambiguous.items():
+        yield (
+            f"{report} does not show which module's {_file_names(paths)} it measured. "
+            "Pass each module's report from that module's folder."
+        )
     if unknown := sum(method.id not in coverage.tested for method in listed):
         yield f"coverage is unknown for {unknown:,} of {len(listed):,} methods, which follow the untested ones"
+
+
+def _file_names(paths: Sequence[str]) -> str:
+    return _first_few(sorted({path.rpartition("/")[2] for path in paths}))
+
+
+def _first_few(names: Sequence[str]) -> str:
+    more = f" and {len(names) - _MOST_NAMED:,} more" if len(names) > _MOST_NAMED else ""
+    return ", ".join(names[:_MOST_NAMED]) + more

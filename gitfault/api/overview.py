@@ -1,6 +1,5 @@
 """What has been read, and bringing that up to date."""
 
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
@@ -10,24 +9,16 @@ from typing import Unpack
 
 from gitfault.api.assessing import checkpoint_for
 from gitfault.api.forecasting import Forecaster
+from gitfault.api.left_out import SourceRoot, source_roots
 from gitfault.api.opening import Location, Options, open_at
-from gitfault.api.project import Project, Source
+from gitfault.api.project import Project
 from gitfault.errors import InputError
 from gitfault.git.ranges import unpushed
 from gitfault.history.moment import day_of
 from gitfault.history.tables import NONE
-from gitfault.languages import SUFFIXES
-from gitfault.languages.production import Role, role_of_path, source_root
 from gitfault.model.forecast import Skipped, TrainingSummary
 from gitfault.review.hook import installed_hook
 from gitfault.settings import path_matcher
-
-
-@dataclass(frozen=True, slots=True)
-class SourceRoot:
-    path: str
-    role: Role
-    files: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,7 +59,7 @@ def status(path: Location = ".", *, at: str | None = None, **options: Unpack[Opt
         releases=tuple(
             ReleaseSummary(release.name, release.commit, day_of(release.time)) for release in project.releases(moment)
         ),
-        roots=_roots(project, source),
+        roots=source_roots(project, source),
         methods=len(forecast) if forecast else 0,
         statements=int(forecast.inventory.table.statements.sum()) if forecast else 0,
         skipped=tuple(sorted(map(Skipped, past.history.texts(skipped.path), past.history.texts(skipped.skipped)))),
@@ -107,12 +98,3 @@ def _idle_settings(project: Project, commit: str) -> Iterator[str]:
     for glob in settings.release_tags:
         if not any(fnmatchcase(tag.name, glob) for tag in project.tags):
             yield f"fault.releaseTags = {glob}"
-
-
-def _roots(project: Project, source: Source) -> tuple[SourceRoot, ...]:
-    past, pending = project.past(source), project.resolve(source)
-    paths = {file.path for file in project.files(pending.base) if file.path.endswith(SUFFIXES)}
-    roles = {path: role_of_path(path) for path in paths if not project.scope.is_mined(path)}
-    roles |= zip(past.history.texts(past.moment.live_files.path), past.roles(past.moment), strict=True)
-    files = Counter((source_root(path), role) for path, role in roles.items())
-    return tuple(SourceRoot(root.rstrip("/") or ".", role, count) for (root, role), count in sorted(files.items()))

@@ -12,12 +12,14 @@ from gitfault.api import notes
 from gitfault.api.candidates import CodeToRank
 from gitfault.api.changes import at_changed_lines, method_sources, read_sources
 from gitfault.api.forecasting import Forecaster
+from gitfault.api.left_out import source_roots, unread_files
 from gitfault.api.marking import marked_within
 from gitfault.api.opening import Location, Options, each, open_at
 from gitfault.api.readings import AuditedForecaster
 from gitfault.errors import UsageError
 from gitfault.git.ranges import Change
 from gitfault.history.columns import Mask
+from gitfault.history.scope import build_modules
 from gitfault.model.forecast import Forecast
 from gitfault.progress import with_progress
 from gitfault.review.budget import EVERYTHING, BudgetSpec, ReviewerShare
@@ -87,6 +89,8 @@ def rank_code(code: CodeToRank, options: ListOptions, paths: Sequence[str], cove
     remarks = [*notes.on_forecast(project, forecast), *notes.on_code(code)]
     remarks += notes.on_paths(paths, candidates, of_change=code.is_change)
     remarks += audited.readings.notes
+    if not code.is_change:
+        remarks += notes.on_left_out(source_roots(project, code.source))
 
     if code.is_change and not options.budget:
         listed = candidates.unreviewed
@@ -112,6 +116,7 @@ def rank_code(code: CodeToRank, options: ListOptions, paths: Sequence[str], cove
         since=code.since,
         with_coverage=bool(coverage),
         reviewed=len(reviewed),
+        unread=unread_files(project, code.source, code.bases, paths) if code.is_change else (),
         reviewed_in_change=(*forecast.inventory.methods(reviewed),) if code.is_change else (),
     )
     fill = list_classes if options.level == "class" else list_methods
@@ -158,9 +163,17 @@ def _with_source(ranking: Ranking, code: CodeToRank) -> Ranking:
 
 
 def _by_coverage(listing: Listing, reports: Sequence[Path], code: CodeToRank) -> tuple[Listing, list[str]]:
-    from gitfault.review.coverage import join
+    from gitfault.review.coverage import CodeBase, join
 
-    methods = [*listing.forecast.inventory.methods()]
-    coverage = join([*reports], methods, partial(read_sources, code.project, code.source))
+    project, inventory = code.project, listing.forecast.inventory
+    commit, methods, ranked = project.resolve(code.source).base, [*inventory.methods()], set(inventory.paths)
+    code_base = CodeBase(
+        project.repo.root,
+        methods,
+        [file.path for file in project.files(commit) if project.scope.is_mined(file.path) and file.path not in ranked],
+        build_modules(project.repo, project.cache, commit),
+        partial(read_sources, project, code.source),
+    )
+    coverage = join(reports, code_base)
     listed = [methods[position] for position in listing.positions.tolist()]
     return listing.by_untested_code(coverage.tested), [*notes.on_coverage(coverage, listed)]

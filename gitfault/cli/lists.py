@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Literal, get_args
 
 from gitfault.cli import streams
-from gitfault.output.wording import hidden_warnings
+from gitfault.output.wording import hidden_warnings, unread
 from gitfault.review.results import Ranking, Warnings
 
 ListFormat = Literal["table", "json", "csv", "markdown", "quickfix", "sarif", "github", "gitlab"]
@@ -20,6 +20,8 @@ def write(result: Ranking | Warnings, form: ListFormat | None = None, output: Pa
     streams.note(*(f"note: {note}" for note in result.notes))
     if isinstance(result, Warnings) and form not in ("table", "markdown") and (hidden := hidden_warnings(result)):
         streams.note(f"note: {hidden}")
+    if result.unread and form not in ("table", "markdown"):
+        streams.note(f"note: {unread(result.unread)}")
     streams.emit(_render(result, form, output), output, for_people=form == "table")
 
 
@@ -58,4 +60,4 @@ def _annotate(result: Ranking | Warnings, form: str) -> str:
     if len(result.methods) > (most := annotations.MOST_SHOWN.get(form, len(result.methods))):
         streams.note(f"note: GitHub shows only the first {most:,} of these {len(result.methods):,}. Markdown has all.")
     writers = {"sarif": annotations.sarif, "github": annotations.github, "gitlab": annotations.gitlab}
-    return writers[form](result.methods, result.newly_reviewed)
+    return writers[form](result.methods, result.newly_reviewed, result.unread)

@@ -1,4 +1,4 @@
-"""`git fault hook run`: what the hook calls. It gives up in time, swallows errors, and loads little until it has to."""
+"""`git fault hook run`: what the hook calls. It has a time limit, stops no push for an error, and imports lazily."""
 
 import os
 import sys
@@ -9,13 +9,13 @@ from threading import Thread
 from gitfault.cli import streams
 from gitfault.git.hooks import ref_updates
 from gitfault.git.repository import Repository, decode
-from gitfault.review.push import Named, pre_commit_update, source_changes
+from gitfault.review.push import ShownWarnings, pre_commit_update, source_changes
 from gitfault.review.results import Warnings
 from gitfault.storage.cache import Cache
 
 # The one status on which hooks/pre-push stops a push. Neither Python nor a shell fails with it.
 STOP_THE_PUSH = 10
-PATIENCE_SECONDS = 4.8  # Five, less the time that it took to get here
+TIME_LIMIT_SECONDS = 4.8  # Five, less the time that it took to get here
 
 
 def run(*, from_pre_commit: bool) -> int:
@@ -30,7 +30,7 @@ def run(*, from_pre_commit: bool) -> int:
 
     Thread(target=work, daemon=True).start()
     try:
-        return _warn(*outcome.result(PATIENCE_SECONDS))
+        return _warn(*outcome.result(TIME_LIMIT_SECONDS))
     except TimeoutError:
         streams.note("gitfault: this push was not checked in time. Catch up with: git fault update")
         # The cache is sound at every moment and holds all finished work, and the workers end when we do.
@@ -43,7 +43,7 @@ def run(*, from_pre_commit: bool) -> int:
 def _check(from_git: str | None) -> tuple[Repository, list[tuple[str, Warnings]]]:
     repo = Repository.discover(Path.cwd())
     updates = [pre_commit_update(os.environ)] if from_git is None else [*ref_updates(from_git)]
-    Named(Cache.of(repo)).forget_deleted(updates)
+    ShownWarnings(Cache.of(repo)).forget_deleted(updates)
     changes = [*source_changes(repo, updates)]
     if not changes:
         return repo, []
@@ -54,15 +54,18 @@ def _check(from_git: str | None) -> tuple[Repository, list[tuple[str, Warnings]]
 
 
 def _warn(repo: Repository, pushed: list[tuple[str, Warnings]]) -> int:
-    news = Named(Cache.of(repo)).news(pushed)
-    if not news:
+    new = ShownWarnings(Cache.of(repo)).keep_new(pushed)
+    if not new:
         return 0
-    from gitfault.output.table import push_warning
+    from gitfault.output import table, wording
     from gitfault.output.terminal import Terminal
 
-    # Git runs a hook in the root, and tells it where the user is.
-    streams.emit_aside(push_warning(news, Terminal.of(sys.stderr, os.environ.get("GIT_PREFIX", ""))))
-    if not any(warnings.strict for warnings in news):
+    if risky := [warnings for warnings in new if warnings.methods]:
+        # Git runs a hook in the root, and tells it where the user is.
+        streams.emit_aside(table.push_warning(risky, Terminal.of(sys.stderr, os.environ.get("GIT_PREFIX", ""))))
+    if unread := [file for warnings in new for file in warnings.unread]:
+        streams.note(f"gitfault: {wording.unread(unread)}")
+    if not any(warnings.strict for warnings in risky):
         return 0
     streams.note("gitfault: fault.strict stops this push. To send it anyway: git push --no-verify")
     return STOP_THE_PUSH

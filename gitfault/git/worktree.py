@@ -50,6 +50,12 @@ def index(repo: Repository, head: str, pathspecs: Sequence[str], wanted: Callabl
     return Uncommitted(head, tuple(sorted(changes)), {})
 
 
+def staged_paths(repo: Repository, pathspecs: Sequence[str]) -> list[str]:
+    """List the files that the index adds or changes."""
+    options = ("--cached", "-z", "--name-only", "--no-renames", "--diff-filter=d", "--ita-invisible-in-index")
+    return repo.text("diff-index", *options, "HEAD", "--", *pathspecs).split("\0")[:-1]
+
+
 def working_file(repo: Repository, path: str) -> Path | None:
     """Return a regular file of the working tree, unless the way to it leads through a symlink."""
     file = repo.root / path

@@ -26,7 +26,7 @@ def is_convention(path: str) -> bool:
 
 @dataclass(frozen=True, slots=True)
 class Conventions:
-    attribute_files: Mapping[str, bytes]  # only those that speak to linguist
+    attribute_files: Mapping[str, bytes]  # only those with attributes of linguist
     mailmap: bytes
     ignored_revs: tuple[str, ...]
 
@@ -47,7 +47,7 @@ class Conventions:
         )
 
     def declared_roles(self, repo: Repository, paths: Sequence[str]) -> dict[str, Role]:
-        """An attribute that is switched off declares a file not to be generated, whatever marks it bears."""
+        """An attribute that is switched off declares a file not to be generated, even if it has a generator's mark."""
         if not self.attribute_files:
             return {}
         roles = {}

@@ -6,7 +6,7 @@ from gitfault.git.objects import BlobReader, tree_files
 from gitfault.git.repository import Repository
 from gitfault.languages import SUFFIXES
 from gitfault.languages.builds import BuildModule, is_build_file, read_modules
-from gitfault.languages.production import Role, role_of_path
+from gitfault.languages.production import Role, Strength, place_of, role_of_path
 from gitfault.settings import path_matcher
 from gitfault.storage.cache import Cache, Entry, fingerprint
 
@@ -25,6 +25,12 @@ class Scope:
 
     def is_mined(self, path: str) -> bool:
         return path.endswith(SUFFIXES) and (role_of_path(path) is Role.PRODUCTION or self.is_included(path))
+
+    def seems_to_ship(self, path: str) -> bool:
+        """Judge a file of a language that is not mined, for which there is only the path."""
+        clear_doubts = [doubt for doubt in place_of(path).doubts if doubt.strength is Strength.STRONG]
+        by_path = role_of_path(path) is Role.PRODUCTION and not clear_doubts
+        return (by_path or self.is_included(path)) and not self.is_excluded(path)
 
     def is_included(self, path: str) -> bool:
         return bool(self.include and path_matcher(self.include)(path))

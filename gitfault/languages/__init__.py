@@ -14,7 +14,12 @@ _BY_SUFFIX = {language.suffix: language for language in LANGUAGES}
 SUFFIXES = tuple(_BY_SUFFIX)
 TEST_FILE_ENDINGS = tuple(ending for language in LANGUAGES for ending in language.test_file_endings)
 # By suffix, also of the languages that are not read
-NAMES = {language.suffix: language.name for language in LANGUAGES} | {".scala": "Scala", ".groovy": "Groovy"}
+NAMES = {language.suffix: language.name for language in LANGUAGES} | {
+    ".scala": "Scala",
+    ".groovy": "Groovy",
+    ".clj": "Clojure",
+    ".aj": "AspectJ",
+}
 
 
 def suffix_of(path: str) -> str:

@@ -97,9 +97,9 @@ def _maven_module(folder: str, content: bytes) -> BuildModule | None:
     helper = "build/plugins/plugin/executions/execution/goals[goal='{}']/../configuration/sources/source"
     return BuildModule(
         folder,
-        names=[_comparable(name) for name in values("artifactId")],
+        names=[comparable_name(name) for name in values("artifactId")],
         dependencies=[
-            _comparable(_text(dependency.find("artifactId")))
+            comparable_name(_text(dependency.find("artifactId")))
             for dependency in pom.iterfind("dependencies/dependency")
             if _text(dependency.find("scope")) != "test" and _text(dependency.find("type")) != "test-jar"
         ],
@@ -134,8 +134,8 @@ def _gradle_module(folder: str, content: bytes) -> BuildModule:
     dependencies = (found for found in _GRADLE_DEPENDENCY.finditer(script) if not is_for_tests(found))
     return BuildModule(
         folder,
-        names=[_comparable(folder), _comparable(posixpath.basename(folder[:-1]))],
-        dependencies=[_comparable("".join(found.groups(""))) for found in dependencies],
+        names=[comparable_name(folder), comparable_name(posixpath.basename(folder[:-1]))],
+        dependencies=[comparable_name("".join(found.groups(""))) for found in dependencies],
         published=False if _GRADLE_PUBLISHING_OFF.search(script) else publishes,
         is_application=any(_APPLICATION_PLUGIN.search(name) or _IMAGE_PLUGIN.search(name) for name in plugins),
         builds_documentation=any(map(_DOCUMENTATION_PLUGIN.search, plugins)),
@@ -162,6 +162,6 @@ def _folder_below(folder: str, relative: str) -> str:
     return "" if path == "." else f"{path}/"
 
 
-def _comparable(name: str) -> str:
+def comparable_name(name: str) -> str:
     """Gradle spells one module as `:web:shop-api`, `projects.web.shopApi` and `web/shop-api`."""
     return re.sub(r"[\W_]", "", name).lower()

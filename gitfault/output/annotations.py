@@ -14,9 +14,10 @@ from gitfault.git.repository import encode
 from gitfault.output import wording
 from gitfault.output.terminal import page
 from gitfault.output.text import printable
-from gitfault.review.results import RankedMethod
+from gitfault.review.results import RankedMethod, UnreadFile
 
 RULE = "gitfault/risky-method"
+_UNREAD_RULE = "gitfault/unread-file"
 # GitHub drops what is beyond these, and not by rank.
 MOST_SHOWN = {"github": 10, "sarif": 5000}
 
@@ -30,32 +31,56 @@ _SARIF_RULE = {
 }
 
 
-def sarif(methods: Sequence[RankedMethod], cleared: Sequence[RankedMethod] = ()) -> str:
+def sarif(
+    methods: Sequence[RankedMethod], cleared: Sequence[RankedMethod] = (), unread: Sequence[UnreadFile] = ()
+) -> str:
     driver = {"name": "gitfault", "version": __version__, "rules": [_SARIF_RULE]}
-    run = {"tool": {"driver": driver}, "results": [_sarif_result(*found) for found in _top(methods, cleared, "sarif")]}
+    results = [_sarif_result(*found) for found in _top(methods, cleared, "sarif")]
+    run: dict[str, object] = {"tool": {"driver": driver}, "results": results}
+    if unread:
+        notification = {"level": "warning", "message": _sarif_message(wording.unread(unread))}
+        run["invocations"] = [{"executionSuccessful": True, "toolExecutionNotifications": [notification]}]
     return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=1) + "\n"
 
 
-def github(methods: Sequence[RankedMethod], cleared: Sequence[RankedMethod] = ()) -> str:
-    return page(
+def github(
+    methods: Sequence[RankedMethod], cleared: Sequence[RankedMethod] = (), unread: Sequence[UnreadFile] = ()
+) -> str:
+    lines = [f"::notice title=Not checked by gitfault::{_data(wording.unread(unread))}"] if unread else []
+    lines += (
         f"::{'notice' if is_cleared else 'warning'} file={_property(method.path)},line={method.line},"
         f"title={_property(f'Review {method.short_name}')}::{_data(wording.finding(method, cleared=is_cleared))}"
         for method, is_cleared in _top(methods, cleared, "github")
     )
+    return page(lines)
 
 
-def gitlab(methods: Sequence[RankedMethod], cleared: Sequence[RankedMethod] = ()) -> str:
+def gitlab(
+    methods: Sequence[RankedMethod], cleared: Sequence[RankedMethod] = (), unread: Sequence[UnreadFile] = ()
+) -> str:
     issues = [
-        {
-            "description": printable(wording.finding(method, cleared=is_cleared)),
-            "check_name": RULE,
-            "fingerprint": hashlib.sha256(encode("\0".join((RULE, method.path, method.target)))).hexdigest(),
-            "severity": "info" if is_cleared else "minor",
-            "location": {"path": method.path, "lines": {"begin": method.line}},
-        }
+        _gitlab_issue(
+            wording.finding(method, cleared=is_cleared),
+            RULE,
+            "info" if is_cleared else "minor",
+            method.path,
+            method.line,
+            method.target,
+        )
         for method, is_cleared in _top(methods, cleared, "gitlab")
     ]
+    issues += (_gitlab_issue(wording.unread([file]), _UNREAD_RULE, "info", file.path) for file in unread)
     return json.dumps(issues, indent=1) + "\n"
+
+
+def _gitlab_issue(text: str, rule: str, severity: str, path: str, line: int = 1, name: str = "") -> dict[str, object]:
+    return {
+        "description": printable(text),
+        "check_name": rule,
+        "fingerprint": hashlib.sha256(encode("\0".join((rule, path, name)))).hexdigest(),
+        "severity": severity,
+        "location": {"path": path, "lines": {"begin": line}},
+    }
 
 
 def _top(
@@ -69,9 +94,13 @@ def _top(
     ]
 
 
-def _sarif_result(method: RankedMethod, is_cleared: bool) -> dict[str, object]:
+def _sarif_message(text: str) -> dict[str, str]:
     # In a SARIF message, brackets make links and braces make placeholders.
-    message = re.sub(r"[\[\]\\]", r"\\\g<0>", printable(wording.finding(method, cleared=is_cleared)))
+    escaped = re.sub(r"[\[\]\\]", r"\\\g<0>", printable(text))
+    return {"text": re.sub(r"[{}]", r"\g<0>\g<0>", escaped)}
+
+
+def _sarif_result(method: RankedMethod, is_cleared: bool) -> dict[str, object]:
     place = {
         "artifactLocation": {"uri": quote(encode(method.path)), "uriBaseId": "%SRCROOT%"},
         "region": {"startLine": method.line, "endLine": method.line, "startColumn": 1},
@@ -80,8 +109,9 @@ def _sarif_result(method: RankedMethod, is_cleared: bool) -> dict[str, object]:
     return {
         "ruleId": RULE,
         "level": "note" if is_cleared else "warning",
-        "message": {"text": re.sub(r"[{}]", r"\g<0>\g<0>", message)},
+        "message": _sarif_message(wording.finding(method, cleared=is_cleared)),
         "locations": [{"physicalLocation": place, "logicalLocations": [logical]}],
+        # GitHub reads only primaryLocationLineHash. Its upload action adds that, and warns of any other value.
         "partialFingerprints": {"gitfaultMethod/v1": method.id},
     }
 

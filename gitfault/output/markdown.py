@@ -1,15 +1,19 @@
 """A list as a pull request's comment or a job's summary."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 
 from gitfault.languages import language_of
 from gitfault.output import wording
 from gitfault.output.history import LONGEST_SUBJECT, SHORT_ID
 from gitfault.output.terminal import page
-from gitfault.output.text import printable, printable_code, shortened
+from gitfault.output.text import counted, printable, printable_code, shortened
 from gitfault.review.results import RankedEntry, RankedMethod, Ranking, Warnings
 
+# GitHub drops a step's summary that is over 1 MiB, and one step may write the tables of both `rank` and `check`.
+_LARGEST_TABLE_BYTES = 500_000
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&~$!]|(?<=[@#])(?=\w)|:(?=//|\w+:)|(?<=www)\.")
 _SAFE_IN_CODE = re.compile(r"[\w./:$,()\[\]#-][\w./:$,()\[\]# -]*")
 
@@ -49,7 +53,11 @@ def _table(rows: Sequence[RankedEntry], figures: dict[str, list[str]], level: st
         *([["Why", "---", *(escaped(wording.why(row)) for row in rows)]] if any(map(wording.why, rows)) else []),
         ["Place", "---", *(_code(f"{row.path}:{row.line}") for row in rows)],
     ]
-    return ["", *(f"| {' | '.join(cells)} |" for cells in zip(*columns, strict=True))]
+    lines = [f"| {' | '.join(cells)} |" for cells in zip(*columns, strict=True)]
+    fitting = bisect_right([*accumulate(len(line.encode()) + 1 for line in lines)], _LARGEST_TABLE_BYTES)
+    if missing := len(lines) - fitting:
+        lines[fitting:] = ["", f"{counted(missing, 'more row')} did not fit. The formats CSV and JSON have all."]
+    return ["", *lines]
 
 
 def _sources(methods: Sequence[RankedMethod]) -> Iterator[str]:

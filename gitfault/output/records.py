@@ -14,7 +14,7 @@ _CSV_COLUMNS = {
     "method": ("rank", "id", "path", "class", "name", "signature", "start_line", "end_line", "line", *_FIGURES),
     "class": ("rank", "path", "class", "name", "start_line", "end_line", "line", "methods", *_FIGURES),
 }
-_COVERAGE_COLUMNS = ("coverage", "untested_lines")
+_COVERAGE_COLUMNS = ("coverage", "untested_lines", "partly_tested_lines")
 
 
 def ranking_json(result: Ranking) -> str:
@@ -29,6 +29,7 @@ def ranking_json(result: Ranking) -> str:
             **({"change": asdict(result.change)} if result.change else {}),
             **({"since": result.since} if result.since else {}),
             **({"share": asdict(result.share)} if result.share else {}),
+            **({"unread": [*map(asdict, result.unread)]} if result.of_change else {}),
             "too_long": [{"rank": method.rank, **record(method)} for method in result.too_long],
             "classes" if result.level == "class" else "methods": _ranked_records(result),
         }
@@ -42,6 +43,7 @@ def warnings_json(result: Warnings) -> str:
             "base": result.base,
             "change": asdict(result.change) if result.change else None,
             "methods": [record(method) for method in result.methods],
+            "unread": [*map(asdict, result.unread)],
             "newly_reviewed": [record(method) for method in result.newly_reviewed],
         }
     )
@@ -98,6 +100,7 @@ def _ranked_records(result: Ranking) -> list[dict[str, Any]]:
         for fields, row in zip(records, result.rows, strict=True):
             fields["coverage"] = row.tested.share if row.tested else None
             fields["untested_lines"] = row.tested.untested_lines if row.tested else None
+            fields["partly_tested_lines"] = row.tested.partly_tested_lines if row.tested else None
     return records
 
 

@@ -7,7 +7,7 @@ from itertools import groupby
 from gitfault.history.method import Method
 from gitfault.output.history import SHORT_ID
 from gitfault.output.text import counted, percent, shortened
-from gitfault.review.results import ChangeRisk, RankedEntry, RankedMethod, Ranking, Warnings
+from gitfault.review.results import ChangeRisk, RankedEntry, RankedMethod, Ranking, UnreadFile, Warnings
 
 _MOST_SPANS = 4
 _MOST_NAMED = 5
@@ -25,7 +25,7 @@ def headline(ranking: Ranking) -> str:
     if marked := ranking.reviewed_in_change:
         more = f" and {len(marked) - _MOST_NAMED:,} more" if marked[_MOST_NAMED:] else ""
         reviewed += f": {', '.join(method.short_name for method in marked[:_MOST_NAMED])}{more}"
-    return _extent(ranking) + reviewed
+    return _extent(ranking) + reviewed + _and_unread(ranking)
 
 
 def _extent(ranking: Ranking) -> str:
@@ -87,7 +87,27 @@ def about_change(risk: ChangeRisk | None) -> list[str]:
 
 
 def warning_headline(warnings: Warnings) -> str:
-    return change_summary(warnings.change) if warnings.change else "This change was not checked"
+    if not warnings.change:
+        return "This change was not checked"
+    if not warnings.unread:
+        return change_summary(warnings.change)
+    if not warnings.change.expected_faults:
+        return f"This change was not fully checked{_and_unread(warnings)}"
+    return f"{change_summary(warnings.change)}{_and_unread(warnings)}"
+
+
+def unread(files: Sequence[UnreadFile]) -> str:
+    """Name the files of a change that gitfault could not read, with each cause once."""
+    names_by_cause: dict[str, list[str]] = {}
+    for file in files[:_MOST_NAMED]:
+        names_by_cause.setdefault(file.why, []).append(file.path.rpartition("/")[2])
+    named = "; ".join(f"{', '.join(names)} ({why})" for why, names in names_by_cause.items())
+    more = f" and {len(files) - _MOST_NAMED:,} more" if files[_MOST_NAMED:] else ""
+    return f"{counted(len(files), 'changed file')} could not be read: {named}{more}"
+
+
+def _and_unread(result: Ranking | Warnings) -> str:
+    return f". {unread(result.unread)}" if result.unread else ""
 
 
 def warning_outcome(warnings: Warnings) -> str | None:
@@ -128,8 +148,11 @@ def with_parameters(method: Method) -> str:
 
 
 def why(row: RankedEntry) -> str:
-    untested = row.tested.untested_lines if row.tested and row.tested.share else ()
-    return "; ".join([*row.reasons, *([f"untested: {line_spans(untested)}"] if untested else [])])
+    reasons = [*row.reasons]
+    if row.tested and row.tested.share:
+        gaps = {"untested": row.tested.untested_lines, "partly tested": row.tested.partly_tested_lines}
+        reasons += [f"{kind}: {line_spans(lines)}" for kind, lines in gaps.items() if lines]
+    return "; ".join(reasons)
 
 
 def figures(rows: Sequence[RankedEntry], *, with_coverage: bool = False) -> dict[str, list[str]]:

@@ -1,76 +1,170 @@
-"""Joins coverage reports to methods by source file and line, and notices a report of other code."""
+"""Joins coverage reports to methods by module, source file and line, and notices a report of other code."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from gitfault.history.method import Method
-from gitfault.review.jacoco import MeasuredFile, read_report
+from gitfault.languages.builds import BuildModule, comparable_name
+from gitfault.languages.production import words_of
+from gitfault.languages.text import text_lines
+from gitfault.review.grouping import group_of
+from gitfault.review.jacoco import CompiledMethod, MeasuredFile, ReportGroup, read_report
 from gitfault.review.results import Tested
 
-ReadSources = Callable[[Iterable[str]], Mapping[str, bytes]]
+
+@dataclass(frozen=True, slots=True)
+class CodeBase:
+    """The version of the code to which reports are joined."""
+
+    root: Path
+    methods: Sequence[Method]
+    other_sources: Sequence[str]  # paths that are not ranked, but to which a report may still refer
+    build: Sequence[BuildModule]
+    read_sources: Callable[[Iterable[str]], Mapping[str, bytes]]
 
 
 @dataclass(frozen=True, slots=True)
 class Coverage:
-    tested: dict[str, Tested]  # by method id. Of a method that is absent nothing is known.
-    stale: dict[Path, list[str]]  # for a report, the files that have changed since
-    unrelated: list[Path]  # reports of none of our files
+    tested: dict[str, Tested] = field(default_factory=dict)  # by method id. Of an absent method nothing is known.
+    stale: dict[Path, list[str]] = field(default_factory=dict)  # for a report, the files that have changed since
+    ambiguous: dict[Path, list[str]] = field(default_factory=dict)  # for a report, files that fit several modules
+    unrelated: list[Path] = field(default_factory=list)  # reports of none of our files
 
 
-def join(reports: Sequence[Path], methods: Iterable[Method], read_sources: ReadSources) -> Coverage:
-    """A line is tested if any report says so."""
-    by_path = defaultdict(list)
-    for method in methods:
-        by_path[method.path].append(method)
-    paths_of = defaultdict(list)
-    for path, members in by_path.items():
-        paths_of[members[0].package, path.rpartition("/")[2]].append(path)
-
-    ran: dict[str, dict[int, bool]] = defaultdict(dict)
-    stale: dict[Path, list[str]] = defaultdict(list)
-    unrelated = []
+def join(reports: Sequence[Path], code: CodeBase) -> Coverage:
+    """Where several reports hold a line, the one that ran most of it counts."""
+    methods_in = defaultdict(list)
+    for method in code.methods:
+        methods_in[method.path].append(method)
+    finder = _SourceFinder(code, methods_in)
+    coverage = Coverage()
+    shares: dict[str, dict[int, float]] = defaultdict(dict)
     for report in reports:
-        files = [(file, paths) for file in read_report(report) if (paths := paths_of.get((file.package, file.name)))]
+        files = [
+            (file, paths)
+            for group in read_report(report)
+            for file, paths in finder.candidates(group, report)
+            if not methods_in.keys().isdisjoint(paths)
+        ]
         if not files:
-            unrelated.append(report)
-        sources = read_sources(path for _, paths in files for path in paths)
+            coverage.unrelated.append(report)
+        sources = code.read_sources({path for _, paths in files for path in paths})
         for file, paths in files:
-            fitting = [path for path in paths if _fits(file, by_path[path], sources.get(path, b""))]
+            fits = {path: _own_lines(file, methods_in.get(path, ()), sources.get(path, b"")) for path in paths}
+            fitting = {path: lines for path, lines in fits.items() if lines is not None}
             if not fitting:
-                stale[report] += paths
-            for path in fitting:
-                ran[path] |= {line: hit or ran[path].get(line, False) for line, hit in file.ran.items()}
-    tested = {m.id: known for path, lines in ran.items() for m in by_path[path] if (known := _tested(m, lines))}
-    return Coverage(tested, dict(stale), unrelated)
+                coverage.stale.setdefault(report, []).extend(paths)
+            elif len({*map(_module_of, fitting)}) > 1:
+                coverage.ambiguous.setdefault(report, []).append(paths[0])
+            else:
+                path = min(fitting, key=len)  # Tests run against src/main/java, and not against src/main/java11.
+                shares[path] |= {line: max(run, shares[path].get(line, 0)) for line, run in fitting[path].items()}
+    for path, share_of_line in shares.items():
+        coverage.tested.update({m.id: known for m in methods_in[path] if (known := _tested(m, share_of_line))})
+    return coverage
 
 
-def _tested(method: Method, ran: Mapping[int, bool]) -> Tested | None:
-    lines = _lines_in(method, ran)
-    return Tested(len(lines), tuple(line for line in lines if not ran[line])) if lines else None
+class _SourceFinder:
+    """A report names a file by its package alone, and several modules may hold that package and file."""
+
+    def __init__(self, code: CodeBase, methods_in: Mapping[str, Sequence[Method]]) -> None:
+        self._code = code
+        self._ranked: dict[tuple[str, str], list[str]] = defaultdict(list)
+        for path, methods in methods_in.items():
+            self._ranked[methods[0].package, path.rpartition("/")[2]].append(path)
+        self._others: dict[str, list[str]] = defaultdict(list)
+        for path in code.other_sources:
+            self._others[path.rpartition("/")[2]].append(path)
+        self._modules = {*map(_module_of, (*methods_in, *code.other_sources))}
+
+    def candidates(self, group: ReportGroup, report: Path) -> list[tuple[MeasuredFile, list[str]]]:
+        """Pair each measured file with the paths that it may stand for."""
+        found = [(file, self._namesakes(file)) for file in group.files]
+        unique = {_module_of(paths[0]) for _, paths in found if len(paths) == 1}
+        by_name = self._modules_named(group.name)
+        by_place = set() if group.is_part_of_aggregate else self._module_around(report)
+        clues = (by_place, by_name, unique if len(unique) == 1 else set())
+        return [(file, _narrowed(paths, clues)) for file, paths in found]
+
+    def _namesakes(self, file: MeasuredFile) -> list[str]:
+        ending = "/".join(["", *filter(None, file.package.split(".")), file.name])
+        others = [path for path in self._others.get(file.name, ()) if f"/{path}".endswith(ending)]
+        return [*self._ranked.get((file.package, file.name), ()), *others]
+
+    def _module_around(self, report: Path) -> set[str]:
+        """The root's module tells nothing, since every report in the repository lies below it."""
+        above = [module for module in self._modules if report.resolve().is_relative_to(self._code.root / module)]
+        return {max(above, key=len, default=".")} - {"."}
+
+    def _modules_named(self, name: str) -> set[str]:
+        """Match the build's name for a module, or else its folder's, as "Shop :: Web" and "shop-web" match `web`."""
+        declared = {module.folder[:-1] or "." for module in self._code.build if comparable_name(name) in module.names}
+        words = words_of(name)
+        endings = ("".join(words[start:]) for start in range(len(words)))
+        by_folder = (
+            {module for module in self._modules if comparable_name(module.rpartition("/")[2]) == ending}
+            for ending in endings
+        )
+        return declared or next(filter(None, by_folder), set())
 
 
-def _lines_in(method: Method, ran: Mapping[int, bool]) -> list[int]:
-    return [line for line in range(method.start_line, method.end_line + 1) if line in ran]
+def _module_of(path: str) -> str:
+    return group_of(path, "module")
 
 
-def _fits(file: MeasuredFile, methods: Sequence[Method], source: bytes) -> bool:
-    """A report holds no checksum of the source, so see whether its lines and methods fall where code is."""
-    text = source.split(b"\n")
-    if not all(0 < line <= len(text) and _may_be_code(text[line - 1].strip()) for line in file.ran):
-        return False
-    overloads = defaultdict(list)
-    for method in methods:
-        overloads[method.class_name, method.name].append(method)
-    declared = Counter((compiled.class_name, compiled.name) for compiled in file.methods)
-    # A compiler or Lombok may add an overload, such as an enum's valueOf, that has no source.
-    return all(
-        any(m.start_line <= first <= m.end_line and len(_lines_in(m, file.ran)) >= lines for m in written)
-        for class_name, name, first, lines in file.methods
-        if len(written := overloads.get((class_name, name), ())) >= declared[class_name, name]
+def _narrowed(paths: list[str], clues: Iterable[set[str]]) -> list[str]:
+    """Each clue is a set of modules, and the surest comes first. One that fits no path is ignored."""
+    for modules in clues:
+        paths = [path for path in paths if _module_of(path) in modules] or paths
+    return paths
+
+
+def _tested(method: Method, share_of_line: Mapping[int, float]) -> Tested | None:
+    lines = _lines_in(method, share_of_line)
+    if not lines:
+        return None
+    return Tested(
+        len(lines),
+        untested_lines=tuple(line for line in lines if share_of_line[line] == 0),
+        partly_tested_lines=tuple(line for line in lines if 0 < share_of_line[line] < 1),
+        share=sum(share_of_line[line] for line in lines) / len(lines),
     )
 
 
-def _may_be_code(line: bytes) -> bool:
-    return line not in (b"", b"/**", b"/*", b"*", b"*/") and not line.startswith(b"//")
+def _lines_in(method: Method, share_of_line: Mapping[int, float]) -> list[int]:
+    return [line for line in range(method.start_line, method.end_line + 1) if line in share_of_line]
+
+
+def _own_lines(file: MeasuredFile, methods: Sequence[Method], source: bytes) -> dict[int, float] | None:
+    """Return the measured lines that belong to this source, or None if the report is of another version of it.
+
+    A report holds no checksum, so we test whether its methods and lines fall where the code is. A compiler, Lombok or
+    a weaver may add methods that have no source here. Their lines may be those of any other file.
+    """
+    written, compiled = defaultdict(list), defaultdict(list)
+    for method in methods:
+        written[method.class_name, method.name].append(method)
+    for entry in file.methods:
+        compiled[entry.class_name, entry.name].append(entry)
+    added: list[CompiledMethod] = []
+    for name, overloads in compiled.items():
+        misfits = [entry for entry in overloads if not any(_fits(entry, method, file) for method in written[name])]
+        if len(misfits) > max(len(overloads) - len(written[name]), 0):
+            return None
+        added += [entry for entry in misfits if entry.may_be_woven]
+    text = text_lines(source)
+    own = {
+        line: share for line, share in file.share_of_line.items() if 0 < line <= len(text) and _is_code(text[line - 1])
+    }
+    return own if len(file.share_of_line) - len(own) <= sum(entry.lines for entry in added) else None
+
+
+def _fits(compiled: CompiledMethod, method: Method, file: MeasuredFile) -> bool:
+    starts_inside = method.start_line <= compiled.first_line <= method.end_line
+    return starts_inside and len(_lines_in(method, file.share_of_line)) >= compiled.lines
+
+
+def _is_code(line: str) -> bool:
+    return line.strip() not in ("", "/**", "/*", "*", "*/") and not line.lstrip().startswith("//")

@@ -8,6 +8,7 @@ What is personal, such as the path of a Python, is in the repository's own git c
 import os
 import re
 import sys
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -70,6 +71,18 @@ def uninstall(repo: Repository) -> Path | None:
     for key in (_PYTHON_KEY, _ID_KEY):
         set_local_value(repo, key, None)
     return hook
+
+
+def advice(repo: Repository, hook: Path) -> Iterator[str]:
+    """Tell what the user should know about the file in which the hook was installed."""
+    if is_shared(repo):
+        yield "other repositories may use this file too. gitfault runs only in those where you have installed it."
+    elif is_tracked(repo, hook):
+        yield "this file is committed. The new lines hold nothing personal, and do nothing where gitfault is missing."
+    if hook.parent.name == "_" and ".husky" in hook.parts:
+        yield "husky rewrites this file at times. To keep the hook, add `git fault hook run` to .husky/pre-push"
+    elif b"LEFTHOOK" in _content(hook):
+        yield "lefthook rewrites this file at times. To keep the hook, add the job `git fault hook run` with use_stdin"
 
 
 def _refuse_to_move(repo: Repository, hook: Path) -> None:

@@ -140,7 +140,6 @@ class ClassMembers:
 
     def row(self, rank: int, reasons_of_best: Sequence[str]) -> RankedClass:
         best, known = self.methods[0], [method.tested for method in self.methods if method.tested]
-        untested = tuple(sorted(line for tested in known for line in tested.untested_lines))
         return RankedClass(
             rank=rank,
             class_name=best.class_name,
@@ -155,7 +154,7 @@ class ClassMembers:
             expected_faults=self.expected_faults,
             score=self.score,
             reasons=tuple(f"{best.name}: {why}" if not index else why for index, why in enumerate(reasons_of_best)),
-            tested=Tested(sum(tested.lines for tested in known), untested) if known else None,
+            tested=Tested.of_all(known) if known else None,
         )
 
 

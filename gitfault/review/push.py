@@ -1,4 +1,4 @@
-"""What a push sends, and which methods the hook has already named for each branch."""
+"""What a push sends, and which warnings the hook has already shown for each branch."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -7,14 +7,15 @@ from gitfault.git.hooks import RefUpdate
 from gitfault.git.ranges import Change, changed_paths, unpushed, unpushed_among
 from gitfault.git.refs import has_remotes, peel
 from gitfault.git.repository import Repository
-from gitfault.languages import SUFFIXES
+from gitfault.languages import NAMES
 from gitfault.review.results import RankedMethod, Warnings
 from gitfault.storage.cache import Cache, Entry, fingerprint
 
-SOURCE_FILES = tuple(f":(top)*{suffix}" for suffix in SUFFIXES)
+# Also of the languages that are not read, since a change to those must not pass for checked.
+SOURCE_FILES = tuple(f":(top)*{suffix}" for suffix in NAMES)
 
 _MAIN_BRANCHES = ("refs/heads/main", "refs/heads/master")
-_KIND = "named"
+_KIND = "shown-warnings"
 _BRANCHES_REMEMBERED = 500
 
 
@@ -40,25 +41,32 @@ def source_changes(repo: Repository, updates: Sequence[RefUpdate]) -> Iterator[t
                 yield update.remote_ref, change
 
 
-class Named:
-    """Methods are remembered by their places and names, since a new method gets another id in an amend or a rebase."""
+class ShownWarnings:
+    """What the hook has shown for each remote branch. It goes by names, since a rebase may change a method's id."""
 
     def __init__(self, cache: Cache) -> None:
         self._cache = cache
 
-    def news(self, pushed: Iterable[tuple[str, Warnings]]) -> list[Warnings]:
-        """Keep what a branch has not been told yet, each method once, and remember it. A strict hook never tires."""
+    def keep_new(self, pushed: Iterable[tuple[str, Warnings]]) -> list[Warnings]:
+        """Drop what has been shown before, and remember the rest. A strict hook repeats its warnings."""
         in_this_push: set[str] = set()
-        fresh = []
+        results = []
         for ref, warnings in pushed:
             entry = self._cache.read(_KIND, fingerprint(ref))
-            earlier, ids = set(entry.values if entry else ()), {*map(_name, warnings.methods)}
-            if new := ids - in_this_push - (set() if warnings.strict else earlier):
-                fresh.append(replace(warnings, methods=tuple(m for m in warnings.methods if _name(m) in new)))
-                in_this_push |= new
-            if ids - earlier:
-                self._cache.write(_KIND, fingerprint(ref), Entry(sorted(ids | earlier)), keep=_BRANCHES_REMEMBERED)
-        return fresh
+            earlier = set(entry.values if entry else ())
+            shown = in_this_push | earlier
+            hidden_methods = in_this_push if warnings.strict else shown
+            new = replace(
+                warnings,
+                methods=tuple(method for method in warnings.methods if _name(method) not in hidden_methods),
+                unread=tuple(file for file in warnings.unread if file.path not in shown),
+            )
+            if keys := _keys_in(new):
+                results.append(new)
+                in_this_push |= keys
+            if keys := _keys_in(warnings) - earlier:
+                self._cache.write(_KIND, fingerprint(ref), Entry(sorted(keys | earlier)), keep=_BRANCHES_REMEMBERED)
+        return results
 
     def forget_deleted(self, updates: Iterable[RefUpdate]) -> None:
         for update in updates:
@@ -68,3 +76,7 @@ class Named:
 
 def _name(method: RankedMethod) -> str:
     return f"{method.path}\0{method.target}"
+
+
+def _keys_in(warnings: Warnings) -> set[str]:
+    return {*map(_name, warnings.methods), *(file.path for file in warnings.unread)}

@@ -1,5 +1,6 @@
 """The lists that a review starts from. Every format renders these same values."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from typing import Literal
@@ -20,10 +21,24 @@ class Tested:
 
     lines: int  # that have code
     untested_lines: tuple[int, ...]
+    partly_tested_lines: tuple[int, ...]  # with a branch that no test took
+    share: float  # of the lines. One that is partly tested counts by its branches.
 
-    @property
-    def share(self) -> float:
-        return 1 - len(self.untested_lines) / self.lines
+    @classmethod
+    def of_all(cls, parts: Sequence["Tested"]) -> "Tested":
+        lines = sum(part.lines for part in parts)
+        return cls(
+            lines,
+            tuple(sorted(line for part in parts for line in part.untested_lines)),
+            tuple(sorted(line for part in parts for line in part.partly_tested_lines)),
+            sum(part.share * part.lines for part in parts) / lines,
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class UnreadFile:
+    path: str
+    why: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -132,6 +147,7 @@ class Ranking:
     reviewed: int = 0  # methods left out for their marks
     reviewed_in_change: tuple[Method, ...] = ()  # A change's own author may have set the marks, so they are named.
     newly_reviewed: tuple[RankedMethod, ...] = ()  # those of them whose marks the change itself adds
+    unread: tuple[UnreadFile, ...] = ()  # production files of the change that could not be read
     notes: tuple[str, ...] = ()
 
     @property
@@ -152,4 +168,5 @@ class Warnings:
     all_reviewed: bool = False  # It is risky enough, but each method to warn about has a mark.
     strict: bool = False  # the setting fault.strict
     checked_out: bool = True  # If not, the places are not those of the working tree.
+    unread: tuple[UnreadFile, ...] = ()  # production files of the change that could not be read
     notes: tuple[str, ...] = ()

@@ -9,9 +9,7 @@ import gitfault
 from gitfault.cli import streams
 from gitfault.cli.options import Jobs, working
 from gitfault.errors import InputError
-from gitfault.git.hooks import is_shared
 from gitfault.git.repository import Repository
-from gitfault.git.worktree import is_tracked
 from gitfault.output.text import printable
 from gitfault.review import hook as hook_file
 
@@ -27,12 +25,7 @@ def install(jobs: Jobs = None) -> None:
     repo = Repository.discover(Path.cwd())
     file = hook_file.install(repo)
     streams.emit(f"Installed the hook in {printable(str(file))}\n")
-    if is_shared(repo):
-        streams.note("note: other repositories may use this file too. gitfault runs only where you have installed it.")
-    elif is_tracked(repo, file):
-        streams.note(
-            "note: this file is committed. The new lines hold nothing personal, and do nothing without gitfault."
-        )
+    streams.note(*(f"note: {line}" for line in hook_file.advice(repo, file)))
     try:
         with working(jobs, allow_shallow=False) as options:
             gitfault.update(".", **options)
