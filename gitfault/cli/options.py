@@ -85,10 +85,8 @@ ShareOption = Annotated[
         "no file is split, and everyone who has the same code gets the same parts.",
     ),
 ]
-Target = Annotated[
-    list[str],
-    typer.Argument(metavar="TARGET", help="PATH:LINE, Class.method, pkg.Class#method(int, String) or a stack frame."),
-]
+TARGET_FORMS = "PATH:LINE, Class.method, pkg.Class#method(int, String) or a stack frame."
+Target = Annotated[list[str], typer.Argument(metavar="TARGET", help=TARGET_FORMS)]
 
 
 @contextmanager

@@ -4,7 +4,6 @@ import shlex
 import sys
 from pathlib import Path
 
-from gitfault.api.reviewing import ReviewSession, ReviewStep
 from gitfault.cli import failures, streams
 from gitfault.errors import GitfaultError, InputError
 from gitfault.git.repository import Repository
@@ -13,6 +12,7 @@ from gitfault.output import review as screens
 from gitfault.output.terminal import Terminal, page
 from gitfault.output.text import counted
 from gitfault.review.results import RankedMethod
+from gitfault.review.session import ReviewSession, ReviewStep
 
 KEYS = {
     "y": "mark this method as reviewed, until its code changes",

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from textwrap import dedent
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from rich.padding import Padding
 from rich.syntax import Syntax
@@ -16,9 +16,7 @@ from gitfault.output.terminal import GAP, Terminal, cells, page
 from gitfault.output.text import counted, percent, printable_code
 from gitfault.review.marks import MARKS_FILE
 from gitfault.review.results import RankedMethod
-
-if TYPE_CHECKING:
-    from gitfault.api.reviewing import ReviewSession, ReviewStep, ReviewSummary
+from gitfault.review.session import ReviewSession, ReviewStep, ReviewSummary
 
 _INTRODUCTION = (
     "A statement is roughly a line of code. For each method, type a letter and Enter: "
@@ -39,7 +37,7 @@ class MarginSign(NamedTuple):
     lines: frozenset[int]
 
 
-def opening(session: "ReviewSession", terminal: Terminal) -> str:
+def opening(session: ReviewSession, terminal: Terminal) -> str:
     ranking, summary = session.ranking, session.summary()
     if session.resumed and not summary.left:
         return ""
@@ -54,7 +52,7 @@ def opening(session: "ReviewSession", terminal: Terminal) -> str:
     return page(lines)
 
 
-def method_screen(step: "ReviewStep", terminal: Terminal, *, of_change: bool) -> str:
+def method_screen(step: ReviewStep, terminal: Terminal, *, of_change: bool) -> str:
     """The reasons come after the source, so that they are still in sight below a long method."""
     method = step.method
     title = f"--- {step.number:,} of {step.total:,}: {wording.with_parameters(method)} "
@@ -104,7 +102,7 @@ def fix_diffs(method: RankedMethod, terminal: Terminal) -> str:
     return page([*lines, ""])
 
 
-def closing(summary: "ReviewSummary", command: str, next_command: str | None, terminal: Terminal) -> str:
+def closing(summary: ReviewSummary, command: str, next_command: str | None, terminal: Terminal) -> str:
     """`command` resumes this review, and `next_command` starts another, if there is more to review."""
     batch = [*summary.reviewed, *summary.skipped, *summary.left]
     covered = (

@@ -13,6 +13,7 @@ from gitfault.review.results import NO_RISK, RankedEntry, RankedMethod, Ranking,
 _NAMES_THAT_FIT = 0.9  # Each longer one pushes its own reason aside, and no other.
 _NARROWEST_REASON = 75  # With less room beside the names, reasons go below them.
 _MOST_IN_A_PUSH = 5
+_NEXT_STEP = "To go through a list method by method, with the source: git fault review"
 
 
 def ranking(result: Ranking, terminal: Terminal) -> str:
@@ -26,8 +27,10 @@ def ranking(result: Ranking, terminal: Terminal) -> str:
         lines += ["", *_list(result, terminal)]
     if result.too_long:
         lines += ["", *terminal.paragraph(wording.TOO_LONG, "bold")]
-        _, *entries = _entries(result.too_long, wording.ranks_and_figures(result.too_long), "Method", terminal)
+        entries = _entries(result.too_long, wording.ranks_and_figures(result.too_long), "Method", terminal)
         lines += [line for entry in entries for line in entry]
+    if result.methods and terminal.width:
+        lines += ["", *terminal.paragraph(_NEXT_STEP, "dim")]
     return page(lines)
 
 
@@ -115,7 +118,9 @@ def _entries(
     # Long paths move to the left, so that the terminal breaks fewer of them.
     indent = len(heading) if width is None or len(heading) + max(map(cells, places)) <= width else 2 * len(GAP)
 
-    yield [terminal.paint(heading + (f"{title:<{name_width}}Why" if is_wide else f"{title} and why"), "bold")]
+    if any(map(wording.why, rows)):
+        title = f"{title:<{name_width}}Why" if is_wide else f"{title} and why"
+    yield [terminal.paint(heading + title, "bold")]
     for row, start, name, place in zip(rows, starts, names, places, strict=True):
         first, reason = start + terminal.paint(name, "bold"), wording.why(row)
         if not reason:
@@ -127,9 +132,9 @@ def _entries(
             lines = [a + b for a, b in zip_longest(leads, terminal.wrap(reason, column), fillvalue=" " * column)]
         else:
             lines = [first, *terminal.paragraph(reason, indent=len(start))]
-        # Rows of several lines need air between them.
-        air = [""] if reason and not is_wide and row is not rows[-1] else []
-        yield [*lines, " " * indent + terminal.paint(place, "cyan"), *air]
+        # An empty line keeps rows of several lines apart.
+        separator = [""] if reason and not is_wide and row is not rows[-1] else []
+        yield [*lines, " " * indent + terminal.paint(place, "cyan"), *separator]
 
 
 def _name_width(names: list[str]) -> int:

@@ -10,17 +10,17 @@ from gitfault.backtesting.schedule import PUSHES, RELEASES
 from gitfault.cli import streams
 from gitfault.cli.options import AllowShallow, At, Format, Jobs, Output, working
 
-Releases = Annotated[
+MostReleases = Annotated[
     int, typer.Option("--releases", min=1, metavar="N", help="Test at most N releases, of the last N years.")
 ]
-Pushes = Annotated[
+MostPushes = Annotated[
     int, typer.Option("--pushes", min=0, metavar="N", help="Replay N commits to test the hook. 0 skips that.")
 ]
 
 
 def backtest(
-    releases: Releases = RELEASES,
-    pushes: Pushes = PUSHES,
+    releases: MostReleases = RELEASES,
+    pushes: MostPushes = PUSHES,
     details: Annotated[bool, typer.Option("--details", help="Also show cost-effectiveness and ROC area.")] = False,
     at: At = None,
     form: Format = None,

@@ -8,6 +8,7 @@ import typer
 import gitfault
 from gitfault.cli import failures, lists, streams
 from gitfault.cli.options import (
+    TARGET_FORMS,
     AllowShallow,
     At,
     BudgetOption,
@@ -21,7 +22,6 @@ from gitfault.cli.options import (
     ShareOption,
     Since,
     Staged,
-    Target,
     Top,
     one_target,
     range_and_paths,
@@ -38,7 +38,7 @@ ListLevel = Annotated[
     Level,
     typer.Option("--level", help="A class sums its methods' expected faults. commit orders the commits of a RANGE."),
 ]
-Coverage = Annotated[
+CoverageReports = Annotated[
     list[Path] | None,
     typer.Option(metavar="FILE", help="A JaCoCo XML report: order by expected faults in untested code. Repeatable."),
 ]
@@ -54,7 +54,7 @@ def rank(
     order: OrderOption = "score",
     share: ShareOption = None,
     since: Since = None,
-    coverage: Coverage = None,
+    coverage: CoverageReports = None,
     level: ListLevel = "method",
     group_by: GroupBy = None,
     with_source: WithSource = False,
@@ -65,6 +65,8 @@ def rank(
     allow_shallow: AllowShallow = False,
 ) -> None:
     """List the methods to review first.
+
+    A statement is roughly a line of code, and the budget is how many statements you have time to read.
 
     Risk is the chance that the method needs a bug fix within a year. For a RANGE or --staged, it is the chance that
     the change brings a fault into it. The order is by expected faults for the effort, so it need not follow Risk.
@@ -105,14 +107,14 @@ def rank(
     lists.write(ranking, form, output)
 
 
-Range = Annotated[
+CheckedRange = Annotated[
     str | None,
     typer.Argument(metavar="RANGE", help="Such as origin/main...topic. The default is what a push would send."),
 ]
 
 
 def check(
-    range: Range = None,
+    range: CheckedRange = None,
     strict: Annotated[bool, typer.Option("--strict", help="Exit with 1 if there are warnings.")] = False,
     at: At = None,
     form: ListFormatOption = None,
@@ -132,8 +134,14 @@ def check(
         raise typer.Exit(failures.WARNINGS)
 
 
+TargetOrRank = Annotated[
+    list[str],
+    typer.Argument(metavar="TARGET", help=f"A rank from the # column of a plain `git fault rank`, or {TARGET_FORMS}"),
+]
+
+
 def explain(
-    target: Target,
+    target: TargetOrRank,
     at: At = None,
     form: Format = None,
     output: Output = None,

@@ -142,8 +142,8 @@ class Leaf:
 @dataclass(frozen=True, slots=True)
 class Branch:
     split: ThresholdTest
-    low: "Tree"
-    high: "Tree"
+    low: "DecisionTree"
+    high: "DecisionTree"
 
     @property
     def errors(self) -> float:
@@ -154,7 +154,7 @@ class Branch:
         return self.low.expected_errors + self.high.expected_errors
 
 
-Tree = Leaf | Branch
+DecisionTree = Leaf | Branch
 
 
 def c45(x: Floats, faulty: Mask, weights: Floats | None = None) -> Predictor:
@@ -175,11 +175,11 @@ def c45(x: Floats, faulty: Mask, weights: Floats | None = None) -> Predictor:
     return predict
 
 
-def grow_pruned(sample: Sample) -> Tree:
+def grow_pruned(sample: Sample) -> DecisionTree:
     return _prune(_grow(sample, depth=0), sample, sample.rows)
 
 
-def _grow(sample: Sample, depth: int) -> Tree:
+def _grow(sample: Sample, depth: int) -> DecisionTree:
     leaf = Leaf(*sample.weigh(sample.rows))
     if depth == MAX_DEPTH or not (split := best_split(sample)):
         return leaf
@@ -188,7 +188,7 @@ def _grow(sample: Sample, depth: int) -> Tree:
     return branch if branch.errors < leaf.errors - 1e-3 else leaf
 
 
-def _prune(tree: Tree, sample: Sample, rows: Rows) -> Tree:
+def _prune(tree: DecisionTree, sample: Sample, rows: Rows) -> DecisionTree:
     """From the leaves up, replace a subtree by a leaf or by its larger branch where that should err no more."""
     leaf = Leaf(*sample.weigh(rows))
     if isinstance(tree, Leaf):
@@ -202,7 +202,7 @@ def _prune(tree: Tree, sample: Sample, rows: Rows) -> Tree:
     return _prune(larger, sample, rows) if raised_errors <= kept_errors + PRUNING_MARGIN else kept
 
 
-def _expected_errors_on(tree: Tree, sample: Sample, rows: Rows) -> float:
+def _expected_errors_on(tree: DecisionTree, sample: Sample, rows: Rows) -> float:
     if isinstance(tree, Leaf):
         return Leaf(*sample.weigh(rows)).expected_errors
     low = tree.split.is_low(sample.x, rows)

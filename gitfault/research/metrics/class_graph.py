@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
-from gitfault.research.metrics.java_classes import ClassFacts, Signature
+from gitfault.research.metrics.java_classes import ClassFacts, MethodHeader
 from gitfault.research.metrics.java_members import Chain, ChainLink
 
 # A class of the project by its number, any other by its name, or None where the source does not tell.
@@ -23,7 +23,7 @@ class ClassGraph:
         self._by_name = {facts.qualified: number for number, facts in enumerate(classes)}
         self._imports = [{name.rpartition(".")[2]: name for name in (*f.static_imports, *f.imports)} for f in classes]
         self._fields = [{field.name: field.type for m in facts.members for field in m.fields} for facts in classes]
-        self._methods: list[dict[str, list[Signature]]] = [{} for _ in classes]
+        self._methods: list[dict[str, list[MethodHeader]]] = [{} for _ in classes]
         for by_name, facts in zip(self._methods, classes, strict=True):
             for member in facts.members:
                 if member.method:
@@ -71,7 +71,7 @@ class ClassGraph:
         owner, signature = self._declaration(within, chain)
         return Callee(owner, call.name, signature.arity if signature else call.arity)
 
-    def _declaration(self, within: int, chain: Chain) -> tuple[ResolvedType, Signature | None]:
+    def _declaration(self, within: int, chain: Chain) -> tuple[ResolvedType, MethodHeader | None]:
         call, receiver = chain[-1], self._type_of(within, chain[:-1])
         line = self._line(receiver)
         if chain[0].kind in ("this", "super") and len(chain) == 2:

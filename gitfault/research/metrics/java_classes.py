@@ -16,7 +16,7 @@ _MEMBERS = METHODS | _FIELDS | {"static_initializer", "block", "annotation_type_
 _INNER_METHODS = QueryCursor(Query(GRAMMAR, "[(method_declaration) (constructor_declaration)] @method"))
 
 
-class Signature(NamedTuple):
+class MethodHeader(NamedTuple):
     name: str
     arity: int
     takes_varargs: bool
@@ -37,7 +37,7 @@ class Member(NamedTuple):
     """A method, a declaration of fields, an enum constant or an initialiser."""
 
     code: MemberCode
-    method: Signature | None = None
+    method: MethodHeader | None = None
     fields: tuple[Field, ...] = ()
     statements: int = 1
     complexity: int = 0  # zero for all but a method with a body
@@ -128,7 +128,7 @@ def _read_member(node: Node) -> Member:
     kinds = [part.type for part in parameters.named_children] if parameters else []
     arity = kinds.count("formal_parameter") + kinds.count("spread_parameter")
     is_query = bool(returns and returns.type != "void_type")
-    method = Signature(
+    method = MethodHeader(
         _name(node), arity, "spread_parameter" in kinds, type_name(returns) if returns else _name(node), is_query
     )
     if not (read := read_method(node, "")):
