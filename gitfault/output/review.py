@@ -1,6 +1,7 @@
 """The screens of `review`: one method with its highlighted source, its past fixes, and the closing summary."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from textwrap import dedent
 from typing import NamedTuple
 
@@ -97,7 +98,7 @@ def fix_diffs(method: RankedMethod, terminal: Terminal) -> str:
     lines: list[str] = []
     for fix in method.fixes:
         diff = fix.diff.removesuffix("\n").split("\n") if fix.diff else ["(The code of that time can't be read.)"]
-        lines += ["", commit_line(fix, terminal)]
+        lines += ["", commit_line(fix, replace(terminal, width=None))]  # Here the subject may take two lines.
         lines += [terminal.paint(printable_code(line), _DIFF_STYLES.get(line[:1], "")) for line in diff]
     return page([*lines, ""])
 

@@ -200,13 +200,8 @@ class _Cut:
 
     @classmethod
     def of(cls, budget: Budget, sizes: Sequence[int], reviewed: Mask, options: ListOptions) -> "_Cut":
-        """The next entries take the place of reviewed ones, but the list gets no more rows than it had unmarked."""
-        end = budget.reach(sizes)
-        if options.share or not reviewed[:end].any():  # Each reviewer has other marks, so a share must ignore them.
-            return cls(end, reviewed)
-        unreviewed = np.flatnonzero(~reviewed)
-        count = min(budget.reach(sizes[row] for row in unreviewed.tolist()), end)
-        return cls(int(unreviewed[count]) if count < len(unreviewed) else len(sizes), reviewed)
+        # Each reviewer has other marks, so the shares must not depend on them.
+        return cls(budget.reach(sizes) if options.share else budget.end(sizes, reviewed.tolist()), reviewed)
 
     def rows_to_show(self, paths: Sequence[str], sizes: Sequence[int], options: ListOptions) -> Rows:
         count = len(sizes) if options.all else self.end

@@ -51,7 +51,8 @@ class MethodSources:
         after = self._read(version, fix.commit, reader)
         if before is None or after is None:
             return PastFix(fix.commit, fix.date, fix.subject, diff="", lines=())
-        written = [line for edit in _edits(before, after) for line in edit.new_lines]
+        texts = after.text.split("\n")
+        written = [line for edit in _edits(before, after) for line in edit.new_lines if texts[line].strip()]
         still_there = tuple(now.start_line + line for line in _unchanged(written, _edits(after, now)))
         diff = unified_diff(before.text, after.text, before.start_line, after.start_line)
         return PastFix(fix.commit, fix.date, fix.subject, diff, still_there)
