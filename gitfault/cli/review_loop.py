@@ -38,9 +38,7 @@ def run(session: ReviewSession) -> None:
     try:
         _go_through(session)
     finally:  # Also after Ctrl-C, say what is kept.
-        streams.emit(
-            screens.closing(session.summary(), resume, renew if session.has_more else None, terminal), paged=False
-        )
+        streams.emit(screens.closing(session, resume, renew, terminal), paged=False)
 
 
 def _go_through(session: ReviewSession) -> None:

@@ -17,14 +17,14 @@ from gitfault.output.terminal import GAP, Terminal, cells, page
 from gitfault.output.text import counted, percent, printable_code
 from gitfault.review.marks import MARKS_FILE
 from gitfault.review.results import RankedMethod
-from gitfault.review.session import ReviewSession, ReviewStep, ReviewSummary
+from gitfault.review.session import ReviewSession, ReviewStep
 
 _INTRODUCTION = (
     "A statement is roughly a line of code. For each method, type a letter and Enter: "
     "y reviewed, n skip, e edit, f past bug fixes, q quit, ? help."
 )
 _MOST_FIXES_NAMED = 3
-_MOST_SKIPPED_NAMED = 10
+_MOST_METHODS_NAMED = 10
 _RULE_WIDTH = 80  # where there is no terminal
 _DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
 
@@ -103,8 +103,9 @@ def fix_diffs(method: RankedMethod, terminal: Terminal) -> str:
     return page([*lines, ""])
 
 
-def closing(summary: ReviewSummary, command: str, next_command: str | None, terminal: Terminal) -> str:
-    """`command` resumes this review, and `next_command` starts another, if there is more to review."""
+def closing(session: ReviewSession, command: str, next_command: str, terminal: Terminal) -> str:
+    """`command` resumes this review, and `next_command` starts a new batch."""
+    summary = session.summary()
     batch = [*summary.reviewed, *summary.skipped, *summary.left]
     covered = (
         f"Reviewed {len(summary.reviewed):,} of {counted(len(batch), 'method')} "
@@ -124,9 +125,9 @@ def closing(summary: ReviewSummary, command: str, next_command: str | None, term
     elif summary.skipped:
         lines += [terminal.paint(f"To go through the skipped methods: {command}")]
     else:
-        lines += [
-            terminal.paint("The review is complete." + (f" For the next batch: {next_command}" if next_command else ""))
-        ]
+        if too_long := session.ranking.too_long:
+            lines += [*terminal.paragraph(wording.TOO_LONG), *_names(too_long, terminal)]
+        lines += [terminal.paint("The review is complete." + f" For the next batch: {next_command}" * session.has_more)]
     return page(lines)
 
 
@@ -161,10 +162,10 @@ def _fix_names(method: RankedMethod, terminal: Terminal) -> Iterator[str]:
 
 
 def _names(methods: Sequence[RankedMethod], terminal: Terminal) -> Iterator[str]:
-    for method in methods[:_MOST_SKIPPED_NAMED]:
+    for method in methods[:_MOST_METHODS_NAMED]:
         place = terminal.paint(terminal.place(method.path, method.line), "cyan")
         yield GAP + GAP.join([terminal.paint(method.short_name), place])
-    if more := len(methods[_MOST_SKIPPED_NAMED:]):
+    if more := len(methods[_MOST_METHODS_NAMED:]):
         yield f"{GAP}and {more:,} more"
 
 

@@ -17,7 +17,7 @@ _BY_SCORE = "The order is by Risk for each statement read."
 RISK = "Risk is the chance that the {} needs a bug fix within a year."
 RISK_OF_CHANGE = "Risk is the chance that this change brings a fault into the {}."
 STATEMENTS = "Stmts counts statements, which are roughly lines of code."
-TOO_LONG = "These are among the riskiest methods too, but their length puts them beyond the budget:"
+TOO_LONG = "These are among the riskiest methods, but their length puts them beyond the budget:"
 
 
 def headline(ranking: Ranking) -> str:
