@@ -17,12 +17,21 @@ def method(id, class_name, signature, start, path="core/src/shop/Cart.java"):
     return Method(id, path, class_name, signature.partition("(")[0], signature, start, start + 4, 3, "")
 
 
+KOTLIN_PATH = "core/src/shop/Bag.kt"
 METHODS = [
     method("new", "shop.Cart", "Cart()", 5),
     method("add", "shop.Cart", "add(int)", 10),
     method("add many", "shop.Cart", "add(List, String...)", 20),
     method("last", "shop.Cart", "last()", 30),
     method("price", "shop.Cart.Item", "price(Map.Entry, byte[][])", 40),
+    method("static", "shop.Cart", "<static-initializer>()", 50),
+    method("field", "shop.Cart", "ORDER.<initializer>()", 60),
+    method("top", "shop.BagKt", "weigh(Bag)", 5, KOTLIN_PATH),
+    method("total", "shop.Bag", "total(Int)", 10, KOTLIN_PATH),
+    method("lazy", "shop.Bag", "size.<initializer>()", 20, KOTLIN_PATH),
+    method("getter", "shop.Bag", "getColour()", 30, KOTLIN_PATH),
+    method("init", "shop.Bag", "<initializer>()", 40, KOTLIN_PATH),
+    method("factory", "shop.Bag.Companion", "of one(Int)", 50, KOTLIN_PATH),
     method("core pay", "shop.Till", "pay()", 5, "core/src/shop/Till.java"),
     method("web pay", "shop.Till", "pay()", 5, "web app/src/shop/Till.java"),
 ]
@@ -56,6 +65,29 @@ def root(tmp_path_factory):
         ("at shop@1.2/shop.Cart.lambda$add$0(Cart.java:12)", "add"),
         ("at shop.Cart$1.run(Cart.java:32)", "last"),
         ("shop.Cart$Item.price(Unknown Source)", "price"),
+        ("at shop.Cart.<clinit>(Cart.java:51)", "static"),
+        ("at shop.Cart.lambda$static$0(Cart.java:61)", "field"),
+        ("shop.Cart#ORDER.<initializer>()", "field"),
+        ("Cart.ORDER.<initializer>", "field"),
+        ("Cart.ORDER", "field"),
+        ("Cart.<static-initializer>", "static"),
+        ("BagKt.weigh", "top"),
+        ("Bag.kt:11", "total"),
+        ("Bag.colour", "getter"),
+        ("Bag$total$1.invoke", "total"),
+        ("shop.Bag.Companion#of one(Int)", "factory"),
+        ("at shop.BagKt.weigh$default(Bag.kt:5)", "top"),
+        ("at shop.BagKt__PartKt.weigh(Bag.kt:5)", "top"),
+        ("at shop.Bag$total$1$2.invokeSuspend(Bag.kt:12)", "total"),
+        ("at shop.Bag$total$$inlined$map$1.emit(Emitters.kt:223)", "total"),
+        ("at shop.Bag.total$lambda$0(Bag.kt:12)", "total"),
+        ("at shop.Bag.total-Ab3x$core(Bag.kt:12)", "total"),
+        ("at shop.Bag.access$total(Bag.kt:1)", "total"),
+        ("at shop.Bag$DefaultImpls.total(Bag.kt:12)", "total"),
+        ("at shop.Bag$size$2.invoke(Bag.kt:21)", "lazy"),
+        ("at shop.Bag.size_delegate$lambda$0(Bag.kt:21)", "lazy"),
+        ("at shop.Bag.<init>(Bag.kt:41)", "init"),
+        ("at shop.Bag$Companion.of one(Bag.kt:51)", "factory"),
     ],
 )
 def test_each_form_of_target_finds_its_method(root, target, id):
@@ -89,8 +121,16 @@ def test_a_miss_points_to_what_is_near(root, target, hint):
 
 
 def test_a_class_or_a_file_stands_for_its_methods(root):
-    assert [found.id for found in find_all("Cart", METHODS, root)] == ["new", "add", "add many", "last", "price"]
-    assert len(find_all("core/src/shop/Cart.java", METHODS, root)) == 5
+    assert [found.id for found in find_all("Cart", METHODS, root)] == [
+        "new",
+        "add",
+        "add many",
+        "last",
+        "price",
+        "static",
+        "field",
+    ]
+    assert len(find_all("core/src/shop/Cart.java", METHODS, root)) == 7
     with pytest.raises(UsageError, match="several classes"):
         find_all("Till", METHODS, root)
 

@@ -1,11 +1,13 @@
 """Sets, removes and lists reviewed marks."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
+from functools import partial
 from typing import Literal, Unpack
 
 import numpy as np
 
+from gitfault.api.changes import read_sources
 from gitfault.api.opening import Location, Options, each, find_methods, open_at
 from gitfault.api.project import Pending, Project, Source
 from gitfault.git.ranges import Change
@@ -15,6 +17,7 @@ from gitfault.history.method import Method
 from gitfault.history.tables import method_id
 from gitfault.review.marks import Mark, Marks, committed_marks, current_marks, edit_marks
 from gitfault.review.targets import unquoted
+from gitfault.storage.cache import Entry, fingerprint
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +46,9 @@ def unmark_reviewed(
 ) -> list[MarkedMethod]:
     """Remove the marks of methods, classes or files, and return them. A method that is gone goes by its mark's name."""
     project, source = open_at(path, at, options)
-    inventory, marks = project.inventory(source), current_marks(project.repo)
+    inventory, stored = project.inventory(source), current_marks(project.repo)
+    translated = _translated(project, source, stored)
+    marks = {translated.get(mark, mark) for mark in stored}
     owners = owners_of(marks, inventory)
     removed: set[Mark] = set()
     for target in each(targets):
@@ -52,7 +57,7 @@ def unmark_reviewed(
         else:
             chosen = set(find_methods(target, inventory, project))
             removed |= {mark for mark, methods in owners.items() if chosen.intersection(methods)}
-    edit_marks(project.repo, lambda marks: marks - removed)
+    edit_marks(project.repo, lambda marks: {mark for mark in marks if translated.get(mark, mark) not in removed})
     return _states(removed, inventory)
 
 
@@ -76,9 +81,32 @@ def add_marks(project: Project, source: Source, methods: list[Method]) -> None:
 def marks_for(project: Project, source: Source, at: str | None) -> set[Mark]:
     """Return the marks that count for a version of the code: the user's own, and those committed on its branch."""
     repo, commit = project.repo, project.resolve(source).base
-    if at is not None:
-        return committed_marks(repo, commit)
-    return current_marks(repo) | (set() if is_checked_out(project, source) else committed_marks(repo, commit))
+    marks = current_marks(repo) if at is None else set()
+    if at is not None or not is_checked_out(project, source):
+        marks |= committed_marks(repo, commit)
+    translated = _translated(project, source, marks)
+    return {translated.get(mark, mark) for mark in marks}
+
+
+def _translated(project: Project, source: Source, marks: set[Mark]) -> dict[Mark, Mark]:
+    """Map the marks that an earlier gitfault made, and that still hold, to their present form."""
+    if not marks:
+        return {}
+    pending = project.resolve(source)
+    key = fingerprint(project.rules_key, pending.base, pending.changes, sorted(marks))
+    if entry := project.cache.read("translated-marks", key):
+        return {Mark(*former): Mark(*present) for former, present in entry.values}
+    from gitfault.review.former_marks import translate_marks, unknown_marks
+
+    past, translated = project.past(source), {}
+    if unknown := unknown_marks(marks, past.moment):
+        inventory = project.inventory(source)
+        holding = {mark for mark, (method, *_) in owners_of({*unknown}, inventory).items() if mark.holds_for(method)}
+        if doubtful := [mark for mark in unknown if mark not in holding]:
+            translated = translate_marks(doubtful, past, inventory, partial(read_sources, project, source))
+    pairs = [[astuple(former), astuple(present)] for former, present in translated.items()]
+    project.cache.write("translated-marks", key, Entry(pairs), keep=8)
+    return translated
 
 
 def is_checked_out(project: Project, source: Source) -> bool:

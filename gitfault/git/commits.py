@@ -97,3 +97,12 @@ def _records(listing: str) -> Iterator[tuple[str, str, str, str]]:
 
 def _seconds(date: str) -> int:
     return int(date) if date.isdecimal() and len(date) < 12 else 0
+
+
+def last_commit_to_add(repo: Repository, tip: str, path: str, text: str) -> str | None:
+    """Return the newest commit up to `tip` that changed how often a file holds `text`."""
+    commits = repo.run("rev-list", tip, "--", f":(top,literal){path}")
+    listing = repo.text(
+        "diff-tree", "--stdin", "-r", "--root", "-s", f"-S{text}", "--", f":(top,literal){path}", stdin=commits
+    )
+    return next(iter(listing.split()), None)

@@ -18,6 +18,8 @@ _DEPRECATED = re.compile(rb"@(?:\w+\.)*Deprecated\b")
 _DEFAULT_LABEL = re.compile(rb"(?:default|else)\b")
 # Without white space, the call `newCart(` would be the same code as `new Cart(`.
 _CALL_THAT_STARTS_WITH_NEW = re.compile(rb"new(?<![\w$]new)[A-Z]\w*\s*\(")
+# `a++ + b` must not get the digest that gitfault 0.1 gave to `a + ++b`, or a mark of that would hold for it.
+_THREE_SIGNS = re.compile(rb"[\w)\]](?:\+\+\+|---)[\w(]")
 
 
 @dataclass(slots=True)
@@ -71,7 +73,7 @@ def measure(
 ) -> ParsedMethod:
     """`text` starts at byte `origin` of the parts' source, and `code` is what `without_comments` made of it."""
     compact = cutting.squeezed(bytes(code))
-    digest = digest_of(compact + b"\0" * len(_CALL_THAT_STARTS_WITH_NEW.findall(code)))
+    digest = digest_of(compact + b"\0" * _ambiguities(code, compact))
     header = code[: declaration.size]
     if b"{" in header:  # An annotation's braces must not split the declaration.
         code[: len(header)] = header.replace(b"{", b"(").replace(b"}", b")")
@@ -121,6 +123,12 @@ def measure(
     return ParsedMethod(
         declaration.owner, declaration.signature, digest, lines, clauses.fingerprints(lines), measures, keys
     )
+
+
+def _ambiguities(code: bytearray, compact: bytes) -> int:
+    """Count the places where the code without its white space could be other code."""
+    has_three_signs = b"+++" in compact or b"---" in compact
+    return len(_CALL_THAT_STARTS_WITH_NEW.findall(code)) + bool(has_three_signs and _THREE_SIGNS.search(compact))
 
 
 def _events(parts: Parts, code: bytearray, origin: int) -> list[_Event]:

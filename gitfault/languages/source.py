@@ -7,17 +7,27 @@ from typing import NamedTuple
 
 from gitfault.languages import language_in, read_outline
 from gitfault.languages.clauses import WORD, words_of
+from gitfault.languages.java import JAVA
 from gitfault.languages.measures import unnumbered
 from gitfault.languages.outline import Key, Outline
 from gitfault.languages.text import text_lines
 
-__all__ = ["Clause", "SourceFile", "text_lines"]
+__all__ = ["Clause", "SourceFile", "former_digests", "text_lines"]
 
 
 class Clause(NamedTuple):
     code: bytes  # as in `ParsedMethod.clauses`: on one line, without comments
     first_line: int
     last_line: int
+
+
+def former_digests(path: str, source: bytes) -> dict[int, list[int]]:
+    """Map the digests that gitfault 0.1 gave to the methods of a readable file to their first lines."""
+    if not path.endswith(JAVA.suffix):
+        return {}
+    from gitfault.languages.java import former_digests
+
+    return former_digests.former_digests(source)
 
 
 class SourceFile:

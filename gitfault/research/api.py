@@ -17,6 +17,7 @@ from gitfault.model.prior import shipped_prior
 from gitfault.progress import no_progress, with_progress
 from gitfault.research.dataset import Dataset, DatasetLevel, class_parts, method_parts
 from gitfault.research.metrics.failed_tests import read_test_failures
+from gitfault.research.metrics.methods import PaperPast
 from gitfault.research.releases import Milestone, choose_releases, name_of
 from gitfault.research.report import StudyReport
 
@@ -47,7 +48,7 @@ def dataset(
     project, _ = open_at(path, at, options)
     if level == "class":
         project = _java_only(project)
-    past = project.past(at or "HEAD")
+    past = PaperPast.of(project.past(at or "HEAD"))
     chosen = choose_releases(past, project.tags, each(releases), at_least=1)
     if level == "class":
         failures = read_test_failures(Path(path, test_failures) if test_failures else None, past.history.ids)
@@ -152,7 +153,7 @@ def _histories(
     notes: list[str],
 ) -> Iterator[tuple[str, LabelledPast, list[Milestone]]]:
     for name, project in _projects(paths, at, options).items():
-        past = project.past(at or "HEAD")
+        past = PaperPast.of(project.past(at or "HEAD"))
         source = "its tracker's export" if project.settings.issues else "the classifier"
         notes.append(f"{name} is read up to {past.moment.commit_id[:12]}, with fixes from {source}.")
         if shipped_prior().saw_project(past.moment):

@@ -10,13 +10,10 @@ from pathlib import Path
 from gitfault.errors import AmbiguousError, InputError
 from gitfault.git.repository import Repository
 from gitfault.history.method import Method
+from gitfault.languages.measures import INITIALIZER, is_initializer
+from gitfault.languages.stack_frames import Frame, read_frame
 
 _PLACE = re.compile(r"(?P<path>.+?):(?P<line>\d{1,9})(?::\d+)?:?", re.DOTALL)
-# As in "at app//shop.Cart$1.lambda$add$0(Cart.java:12) ~[shop.jar:1.0]"
-_FRAME = re.compile(
-    r"(?:at\s+)?(?:\S*/)?(?P<owner>[^\s/(]+)\.(?P<name>[^\s.(]+)\s?"
-    r"\((?:[^\s():]+\.java(?::(?P<line>\d{1,9}))?|Unknown Source(?::\d+)?|Native Method|SourceFile(?::\d+)?)\).*"
-)
 _NAME = re.compile(r"(?:(?P<owner>[^\s#(]*)(?:#|::|\.))?(?P<name>[^\s#(.:]+)\s*(?:\((?P<types>.*)\))?")
 _TYPE_NOISE = re.compile(r"@[\w.]+|\bfinal\b|[\w$]+[.$](?=\w)")
 _FORMS = "Name it as PATH:LINE, Class.method or 'pkg.Class#method(int, String)', or paste a stack frame."
@@ -50,13 +47,15 @@ def unquoted(target: str) -> str:
 
 
 def _named_methods(target: str, methods: Sequence[Method], repo: Repository) -> list[Method]:
-    if frame := _FRAME.fullmatch(target):
-        return _in_frame(frame["owner"], frame["name"], int(frame["line"] or 0), methods)
     if place := _PLACE.fullmatch(target):
         return _at_line(_in_file(place["path"], methods, repo), int(place["line"]))
+    # Names with spaces or dots in them, which Kotlin and initialisers have, are taken as they are listed.
+    if listed := [method for method in methods if target == method.target or _is_odd_name_of(target, method)]:
+        return listed
+    if (frame := read_frame(target)) and (in_frame := _in_frame(frame, methods)):
+        return in_frame
     if named := _NAME.fullmatch(target):
-        owner, called = named["owner"] or "", [method for method in methods if _is_called(method, named["name"])]
-        found = _of_class(owner, called) or _within_class(owner, called)
+        found = _called(named["name"], named["owner"] or "", methods)
         if named["types"] is None:
             return found
         written = f"({named['types']})"
@@ -69,22 +68,55 @@ def _members(target: str, methods: Sequence[Method], repo: Repository) -> list[M
     return _in_file(target, methods, repo) or (_within_class(target, methods) if target else [])
 
 
-def _in_frame(owner: str, name: str, line: int, methods: Sequence[Method]) -> list[Method]:
+def _is_odd_name_of(target: str, method: Method) -> bool:
+    if method.name.isidentifier():
+        return False
+    return f".{method.class_name}.{method.name}".endswith(f".{target.replace('#', '.').removesuffix('()')}")
+
+
+def _called(name: str, owner: str, methods: Sequence[Method]) -> list[Method]:
+    """A field's or property's name stands for its initialiser and its accessors, unless a method has that name."""
+    for is_meant in (_is_called, _is_code_of_property):
+        named = [method for method in methods if is_meant(method, name)]
+        if found := _of_class(owner, named) or _within_class(owner, named):
+            return found
+    return []
+
+
+def _in_frame(frame: Frame, methods: Sequence[Method]) -> list[Method]:
     """Trust the name before the line, since the trace may come from another version of the code."""
-    outer, *anonymous = re.split(r"\$(?=\d)", owner, maxsplit=1)
-    name = name.split("$")[1] if name.startswith("lambda$") else name
-    if anonymous:  # Its methods belong to the method or field around it, which the frame does not name.
-        paths = {method.path for method in _of_class(outer, methods)}
-        return _at_line([method for method in methods if method.path in paths], line)
-    in_class = _of_class(outer, methods)
-    named = [method for method in in_class if _is_called(method, name)]
-    return _at_line(named, line) or named or (_at_line(in_class, line) if name == "null" else [])
+    for class_name, names in frame.origins():
+        if not (in_class := _of_class(class_name, methods)):
+            continue
+        for name in names:
+            named = [method for method in in_class if _is_called(method, name)]
+            if named and not frame.initializes:
+                return _at_line(named, frame.line) or named
+        paths = {method.path for method in in_class}
+        at_line = _at_line([method for method in methods if method.path in paths], frame.line)
+        if class_name != frame.owner or not names:  # a lambda or an anonymous class
+            return at_line or [method for name in names for method in in_class if _is_code_of_property(method, name)]
+        if frame.initializes:
+            return _initializing(frame, in_class, at_line)
+        return [method for method in in_class if _is_code_of_property(method, names[-1])]
+    return []
+
+
+def _initializing(frame: Frame, in_class: list[Method], at_line: list[Method]) -> list[Method]:
+    constructors = [method for method in in_class if frame.is_constructor and _is_called(method, "new")]
+    fitting = [method for method in at_line if method in constructors or is_initializer(method.name)]
+    return fitting or constructors or [method for method in in_class if is_initializer(method.name)]
 
 
 def _is_called(method: Method, name: str) -> bool:
     if name in ("<init>", "new"):
         name = method.class_name.rpartition(".")[2]
     return method.name == name
+
+
+def _is_code_of_property(method: Method, name: str) -> bool:
+    capitalized = name[:1].upper() + name[1:]
+    return method.name in (f"{name}.{INITIALIZER}", f"get{capitalized}", f"set{capitalized}")
 
 
 def _of_class(owner: str, methods: Sequence[Method]) -> list[Method]:
@@ -116,7 +148,9 @@ def _in_file(typed: str, methods: Sequence[Method], repo: Repository) -> list[Me
 
 
 def _at_line(methods: Sequence[Method], line: int) -> list[Method]:
-    return [method for method in methods if method.start_line <= line <= method.end_line]
+    """An initialiser may enclose the methods of an anonymous class, and those come first."""
+    found = [method for method in methods if method.start_line <= line <= method.end_line]
+    return [method for method in found if not is_initializer(method.name)] or found
 
 
 def _types(signature: str) -> list[str]:

@@ -1,12 +1,29 @@
 """The 9 product and 15 process metrics of Ogino's Tables III and IV, under the paper's names."""
 
+from dataclasses import fields
+
 import numpy as np
 
 from gitfault.features.calls import Calls
 from gitfault.features.snapshot import Snapshot
-from gitfault.history.columns import Floats, Numbers
+from gitfault.history.columns import Floats, Numbers, Rows
 from gitfault.history.moment import Moment
 from gitfault.history.tables import ChangeKind
+from gitfault.labels.past import LabelledPast
+from gitfault.languages.measures import is_initializer
+
+
+class PaperPast(LabelledPast):
+    """As in the papers, only declared methods and constructors are methods, and initialisers are not."""
+
+    @classmethod
+    def of(cls, past: LabelledPast) -> "PaperPast":
+        return cls(**{field.name: getattr(past, field.name) for field in fields(past)})
+
+    def methods(self, moment: Moment) -> Rows:
+        rows = super().methods(moment)
+        signatures = self.history.texts(self.history.versions.signature[rows])
+        return rows[~np.fromiter(map(is_initializer, signatures), bool)]
 
 
 def product_metrics(snapshot: Snapshot, calls: Calls) -> dict[str, Numbers]:

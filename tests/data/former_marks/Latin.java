@@ -1,0 +1,7 @@
+package shop;
+
+class Größe {
+    int prägeMarke(int n) {
+        return n * 2;
+    }
+}
