@@ -71,7 +71,7 @@ def sample_project(clone, arguments, random):
     in_reach = depths <= arguments.depth
     fixed, fixed_chances = draw(faults * in_reach, arguments.fixed, random)
     interest = np.sqrt(table.statements * forecast.expected) * in_reach * (faults == 0)
-    sound, sound_chances = draw(interest, arguments.sound, random)
+    sound, sound_chances = draw(interest, max(arguments.sound, 2 * len(fixed)), random)
     drawn, chances = np.concatenate([fixed, sound]), np.concatenate([fixed_chances, sound_chances])
 
     known = then.past(commit)
@@ -278,9 +278,9 @@ def main():
     sampling.add_argument("clones", nargs="+", type=Path)
     sampling.add_argument("--cutoff", default="2026-04-01", help="choose a day after the model's training ended")
     sampling.add_argument("--depth", type=float, default=0.5, help="the share of the list to draw from")
-    sampling.add_argument("--fixed", type=int, default=40, help="methods from each project that were fixed")
-    sampling.add_argument("--sound", type=int, default=80, help="methods from each project that were not")
-    sampling.add_argument("--controls", type=int, default=10, help="pairs from each project")
+    sampling.add_argument("--fixed", type=int, default=70, help="most fixed methods from each project")
+    sampling.add_argument("--sound", type=int, default=60, help="fewest others from each project")
+    sampling.add_argument("--controls", type=int, default=12, help="pairs from each project")
     scoring.add_argument("--weight", type=float, help="in place of the weight that the controls give")
     scoring.add_argument("--resamples", type=int, default=300)
     arguments = parser.parse_args()
