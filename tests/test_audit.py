@@ -152,8 +152,10 @@ def test_a_range_shows_what_changed(project):
     project.commit("Tune", Part3=changed, Part4=members(4, FIXES).replace('"step4x0", 1', '"step4x0", 7'))
     before = by_name(project, "HEAD~..")
 
-    first, second = gitfault.audit(project.root, "HEAD~..", yes=True).ranking.methods
+    ranking = gitfault.audit(project.root, "HEAD~..", yes=True).ranking
 
+    first, second = ranking.methods
+    assert gitfault.rank(project.root, "HEAD~..", level="commit").commits[0].methods[0].reasons == first.reasons
     assert (first.name, first.reading.rating, second.reading.rating) == ("step3x3", 90, 10)
     assert first.reasons[0].startswith("suspected at line") and first.probability > before["step3x3"].probability
     prompts = [call["prompt"] for call in calls()]

@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Unpack
 
+from gitfault.api.assessing import ChangeForecaster
 from gitfault.api.candidates import CodeToRank
 from gitfault.api.forecasting import Forecaster
 from gitfault.api.opening import Location, Options, each, open_at
@@ -19,8 +20,9 @@ from gitfault.auditing.planning import AuditPlan, plan_audit
 from gitfault.auditing.reading import Reading
 from gitfault.auditing.store import IMPORTED_READER, Export, ReadingStore, StoredFile, reader_key
 from gitfault.auditing.trust import Trust
-from gitfault.auditing.versions import versions_at, with_change_since
+from gitfault.auditing.versions import MethodVersion, versions_at, with_change_since
 from gitfault.errors import InputError, UsageError
+from gitfault.git.pathspecs import matching
 from gitfault.progress import Progress, no_progress
 from gitfault.review.budget import EVERYTHING, BudgetSpec
 from gitfault.review.results import Ranking
@@ -114,25 +116,17 @@ class Auditor:
         return command
 
     def plan(self, reader: str, budget: str | int | None, batch_tokens: int) -> AuditPlan:
-        """The methods are chosen by history alone. Else each audit would bring new ones to the top for the next."""
-        project, code = self._project, self._code
-        default = EVERYTHING if code.is_change else BudgetSpec.parse(DEFAULT_BUDGET)
-        budget_spec = default if budget is None else BudgetSpec.parse(budget)
-        forecast = Forecaster(project, code.source).forecast
-        candidates = code.candidates(forecast.inventory, self._paths)
-        sizes = forecast.inventory.table.statements[candidates.unreviewed].tolist()
-        positions = candidates.unreviewed[: max(budget_spec.of(candidates.total_statements).reach(sizes), 1)]
-
-        past = project.past(code.source)
-        wanted = versions_at(past.moment, past.methods(past.moment)[forecast.rows[positions]])
-        if code.is_change:
-            wanted = with_change_since(project.moment(code.bases[0]) if code.bases else None, wanted)
+        project, source = self._project, self._code.source
+        default = EVERYTHING if self._code.is_change else BudgetSpec.parse(DEFAULT_BUDGET)
+        wanted = self._top_of_list(default if budget is None else BudgetSpec.parse(budget))
+        past = project.past(source)
+        files = past.history.texts(past.production_files(past.moment).path)
         return plan_audit(
             past,
             wanted,
             self._record(reader),
-            paths={method.path for method in forecast.inventory.methods(candidates.in_paths.nonzero()[0])},
-            uncommitted=project.resolve(code.source).contents,
+            paths=matching(project.repo, files, self._paths) if self._paths else set(files),
+            uncommitted=project.resolve(source).contents,
             batch_tokens=batch_tokens,
         )
 
@@ -178,6 +172,20 @@ class Auditor:
             if new := [answer for answer, stored in answers.items() if answer != stored]:
                 self._store.add(reader_key(IMPORTED_READER), StoredFile(run, export.commit, new, export.controls))
         return self._outcome(IMPORTED_READER, asked, [prompt.failure for prompt in prompts if prompt.failure])
+
+    def _top_of_list(self, budget: BudgetSpec) -> list[MethodVersion]:
+        """By history alone. Else each audit would bring new methods to the top for the next one to read."""
+        project, code = self._project, self._code
+        of_change = ChangeForecaster(project, code.source, code.bases) if code.is_change else None
+        forecast = (of_change or Forecaster(project, code.source)).forecast
+        candidates = code.candidates(forecast.inventory, self._paths)
+        sizes = forecast.inventory.table.statements[candidates.unreviewed].tolist()
+        ranks = candidates.unreviewed[: max(budget.of(candidates.total_statements).reach(sizes), 1)]
+        past = project.past(code.source)
+        if not of_change:
+            return versions_at(past.moment, past.methods(past.moment)[forecast.rows[ranks]])
+        base = project.moment(code.bases[0]) if code.bases else None
+        return with_change_since(base, versions_at(past.moment, of_change.assessment.versions[ranks]))
 
     @cached_property
     def _commit(self) -> str:

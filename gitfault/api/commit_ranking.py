@@ -9,6 +9,7 @@ from gitfault.api import notes
 from gitfault.api.assessing import assess_each
 from gitfault.api.candidates import CodeToRank
 from gitfault.api.marking import covered
+from gitfault.api.readings import StoredReadings
 from gitfault.errors import UsageError
 from gitfault.git.commits import messages
 from gitfault.git.pathspecs import matching
@@ -47,15 +48,17 @@ def rank_commits(code: CodeToRank, options: ListOptions, pathspecs: Sequence[str
     files = files.take(np.argsort(files.path, kind="stable"))
     lines = project.lines_in(history, files.where(files.blob != NONE))
     texts = messages(project.repo, [history.ids[commit] for commit in listed])
+    readings = StoredReadings(project, code.source, code.at)
 
     def row(rank: int, commit: int) -> RankedCommit:
         assessment, commit_id = assessments[commit], history.ids[commit]
         inventory = Inventory.of_versions(history, assessment.versions, files.where(files.commit == commit), lines)
-        shown = ~covered(inventory, code.marks) & (inventory.in_files(wanted) if pathspecs else True)
-        listing = Listing.of(assessment.forecast(commit_id, inventory), np.flatnonzero(shown))
-        methods = listing.methods(range(1, shown.sum() + 1), assessment.reasons(listing.positions.tolist()))
+        forecast, old_ranks = readings.applied_to(assessment.forecast(commit_id, inventory), assessment)
+        shown = (~covered(inventory, code.marks) & (inventory.in_files(wanted) if pathspecs else True))[old_ranks]
+        listing = Listing.of(forecast, np.flatnonzero(shown))
+        methods = listing.methods(range(1, shown.sum() + 1), assessment.reasons(old_ranks[shown].tolist()))
         day, subject = day_of(int(tip.times[commit])), texts[commit_id].subject
-        return RankedCommit(rank, commit_id, day, subject, assessment.risk, tuple(methods))
+        return RankedCommit(rank, commit_id, day, subject, assessment.risk, readings.at(commit_id).added_to(methods))
 
     rows = tuple(row(rank, commit) for rank, commit in enumerate(listed, 1))
     statements = sum(method.statements for commit in rows for method in commit.methods)

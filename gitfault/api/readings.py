@@ -1,6 +1,7 @@
 """Applies the stored readings of `audit` to a list. Without any, it costs one look at a folder."""
 
 from collections.abc import Callable, Sequence
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -13,18 +14,18 @@ from gitfault.api.forecasting import Forecaster
 from gitfault.api.project import Project, Source
 from gitfault.auditing.reading import Reading
 from gitfault.errors import InputError
-from gitfault.history.columns import Floats, Rows, among
-from gitfault.history.inventory import Inventory
+from gitfault.history.columns import Rows, among
 from gitfault.history.method import Method
 from gitfault.history.tables import method_id
 from gitfault.model.forecast import Forecast
 from gitfault.model.reasons import Factor
-from gitfault.review.results import RankedMethod
+from gitfault.review.results import ChangeRisk, RankedMethod
 
 if TYPE_CHECKING:
     from gitfault.api.assessing import ChangeForecaster
     from gitfault.auditing.opinions import Opinion, ReaderRecord
     from gitfault.auditing.store import ReadingStore, StoredFile
+    from gitfault.review.assessment import Assessment
 
 _DEFAULT_FOLDER = "fault-readings"  # in the git directory, beside the cache
 
@@ -72,20 +73,47 @@ class StoredReadings:
                 others = f" and {len(store.damaged) - 1:,} more" if store.damaged[1:] else ""
                 self.notes.append(f"damaged readings are left out: {store.damaged[0]}{others}")
 
-    def odds_factors(self, inventory: Inventory) -> Floats:
-        factors, digests = np.ones(len(inventory)), inventory.table.digest
+    def applied_to(self, old: Forecast, assessment: "Assessment | None" = None) -> tuple[Forecast, Rows]:
+        """Return the new forecast, and each of its methods' rank in the old. A change's comes with its assessment."""
+        digests, factors = old.inventory.table.digest, np.ones(len(old))
         is_read = among(digests, np.array([int(digest, 16) for digest in self.opinions], np.uint64))
         factors[is_read] = [self.opinions[method_id(digest)].factor for digest in digests[is_read].tolist()]
-        return factors
+        if (factors == 1).all():
+            return old, np.arange(len(old))
+        from gitfault.auditing.trust import adjusted, rescored
+
+        expected, probability = adjusted(old.expected, old.probability, factors)
+        if assessment:
+            scores = assessment.scores_for(expected)
+        else:
+            scores = np.where(factors == 1, old.score, rescored(expected, old.expected, old.inventory.table.statements))
+        order = np.argsort(-scores, kind="stable")
+        forecast = replace(
+            old,
+            inventory=old.inventory.take(order),
+            rows=old.rows[order],
+            expected=expected[order],
+            probability=probability[order],
+            score=scores[order],
+        )
+        return forecast, order
 
     def added_to(self, methods: Sequence[RankedMethod]) -> tuple[RankedMethod, ...]:
-        """Fill in each method's `reading`. Beyond the budget, where a method has no reasons, a suspicion is one."""
+        """Fill in each method's `reading`, and its first reason if it lacks that, as it does beyond the budget."""
         if not self.opinions:
             return tuple(methods)
         return tuple(
-            replace(method, reading=reading, reasons=method.reasons or tuple(reasons)) if reading else method
-            for method, reading, reasons in zip(methods, self._readings(methods), self.reasons(methods), strict=True)
+            replace(method, reading=reading, reasons=(*dict.fromkeys([*first, *method.reasons]),))
+            if reading
+            else method
+            for method, reading, first in zip(methods, self._readings(methods), self.reasons(methods), strict=True)
         )
+
+    def at(self, source: Source) -> "StoredReadings":
+        """The same opinions, for the lines of another version of the code."""
+        other = copy(self)
+        other._source = source
+        return other
 
     def reasons(self, methods: Sequence[Method]) -> list[list[str]]:
         """Return for each method what goes before its other reasons."""
@@ -117,6 +145,7 @@ class AuditedForecaster:
     ) -> None:
         self._of_methods = Forecaster(project, source)
         self._by_history = of_change or self._of_methods
+        self._assessment = of_change.assessment if of_change else None
         self.readings = StoredReadings(project, source, at)
 
     @property
@@ -136,27 +165,22 @@ class AuditedForecaster:
             return self._of_methods.factors(rank)
         forecast, old_ranks = self._reordered
         times = float(forecast.expected[rank] / self._by_history.forecast.expected[old_ranks[rank]])
-        factors = self.readings.factors(forecast.inventory[rank], times) + self._of_methods.factors(
-            int(old_ranks[rank])
+        own = self.readings.factors(forecast.inventory[rank], times)
+        return sorted(own + self._of_methods.factors(int(old_ranks[rank])), key=lambda factor: -factor.times)
+
+    @property
+    def change_risk(self) -> ChangeRisk | None:
+        """A change's Risk follows its methods'. Its percentile does not: an opinion never causes a warning."""
+        risk = self._assessment.risk if self._assessment else None
+        if not (risk and self.readings.opinions) or self.forecast is self._by_history.forecast:
+            return risk
+        old, new = self._by_history.forecast, self.forecast
+        expected_faults = risk.expected_faults + float(new.expected.sum() - old.expected.sum())
+        probability = 1 - (1 - risk.probability) ** (expected_faults / risk.expected_faults)
+        return replace(
+            risk, probability=max(probability, float(new.probability.max())), expected_faults=expected_faults
         )
-        return sorted(factors, key=lambda factor: -factor.times)
 
     @cached_property
     def _reordered(self) -> tuple[Forecast, Rows]:
-        """The new forecast, and for each of its methods the rank by history alone."""
-        from gitfault.auditing.trust import adjusted, rescored
-
-        old = self._by_history.forecast
-        factors = self.readings.odds_factors(old.inventory)
-        expected, probability = adjusted(old.expected, old.probability, factors)
-        scores = np.where(factors == 1, old.score, rescored(expected, old.expected, old.inventory.table.statements))
-        order = np.argsort(-scores, kind="stable")
-        forecast = replace(
-            old,
-            inventory=old.inventory.take(order),
-            rows=old.rows[order],
-            expected=expected[order],
-            probability=probability[order],
-            score=scores[order],
-        )
-        return forecast, order
+        return self.readings.applied_to(self._by_history.forecast, self._assessment)

@@ -76,6 +76,10 @@ class Assessment:
         expected, probability, score = (column[self.order] for column in (self.expected, self.probability, self.score))
         return Forecast(commit, inventory, self.order, expected, probability, score, self._training, [], [])
 
+    def scores_for(self, expected: Floats) -> Floats:
+        """Score the methods, given in `order`, by other expected faults."""
+        return score_of_edits(expected, self._features.changed_lines[self.order])
+
     def reasons(self, ranks: Sequence[int]) -> list[list[str]]:
         """Ranks count from 0, in `order`."""
         return [self._reasons(np.array([row])) for row in self.order[list(ranks)].tolist()]

@@ -1,6 +1,7 @@
 """`git fault audit`"""
 
 import shlex
+import signal
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -99,6 +100,7 @@ def audit(
         streams.note(*plan_lines(plan, reader))
         if plan.batches and not yes:
             _ask_to_send()
+        _treat_termination_as_ctrl_c()
         with working(jobs, allow_shallow) as options:
             outcome = auditor.send(plan, calls, timeout, options["progress"])
         streams.note(*outcome_lines(outcome))
@@ -106,6 +108,13 @@ def audit(
     with working(jobs, allow_shallow) as options:
         ranking = gitfault.rank(".", range, staged=staged, paths=paths, at=at, since=since, all=all, top=top, **options)
     lists.write(ranking, form, output)
+
+
+def _treat_termination_as_ctrl_c() -> None:
+    """The reader's calls must also end when a CI job is cancelled, or the terminal is closed."""
+    for name in ("SIGTERM", "SIGHUP"):
+        if (number := getattr(signal, name, None)) and signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, signal.default_int_handler)
 
 
 def _ask_to_send() -> None:
