@@ -1,5 +1,7 @@
 import pytest
 
+import gitfault
+
 JAVA_PATH, KOTLIN_PATH = "src/main/java/shop/Cart.java", "src/main/java/shop/Cart.kt"
 JAVA = """package shop;
 
@@ -87,3 +89,43 @@ def test_a_java_project_does_not_load_the_kotlin_grammar(repo):
     loaded = repo.run("python", "-c", code).stdout
     assert "tree_sitter_java" in loaded
     assert "kotlin" not in loaded
+
+
+TOOLS = """package shop.tools
+
+inline fun twice(action: () -> Unit) {
+    action()
+}
+
+fun greet(names: List<String>) {
+    twice { names.forEach(::println) }
+    println()
+}
+"""
+
+
+@pytest.mark.parametrize(
+    ("tool", "inline_run", "expected"),
+    [("JaCoCo", 0, None), ("JaCoCo", 3, 1), ("Kover", 0, 0), ("Kover", 3, 1)],
+    ids=["JaCoCo before 0.8.13", "JaCoCo", "Kover, not run", "Kover"],
+)
+def test_coverage_of_inline_functions_and_their_callers(repo, tmp_path, tool, inline_run, expected):
+    repo.commit("Start", {"src/main/kotlin/tools.kt": TOOLS})
+    place = 'line="{}"' if tool == "JaCoCo" else ""
+    methods = "".join(
+        f'<method name="{name}" {place.format(line)}><counter type="LINE" missed="0" covered="{lines}"/></method>'
+        for name, line, lines in [("twice", 4, 1), ("greet", 8, 4)]
+    )
+    lines = "".join(f'<line nr="{nr}" ci="{run}"/>' for nr, run in {4: inline_run, 8: 5, 9: 0, 12: 2, 13: 0}.items())
+    (report := tmp_path / "report.xml").write_text(
+        '<report name="shop"><package name="shop/tools">'
+        f'<class name="shop/tools/ToolsKt" sourcefilename="tools.kt">{methods}</class>'
+        f'<sourcefile name="tools.kt">{lines}</sourcefile></package></report>'
+    )
+
+    ranked = gitfault.rank(repo.root, all=True, coverage=[report]).methods
+
+    assert {method.name: method.tested and method.tested.share for method in ranked} == {
+        "twice": expected,
+        "greet": 0.5,
+    }

@@ -128,11 +128,11 @@ class Forecaster:
     def _nothing_to_rank(self, skipped: list[Skipped]) -> InputError:
         if skipped:
             return InputError(
-                f"no production Java could be read: {skipped[0].path} was skipped, as {skipped[0].why}",
+                f"no production code could be read: {skipped[0].path} was skipped, as {skipped[0].why}",
                 hint="`git fault status` names each skipped file.",
             )
         return InputError(
-            "there is no production Java here: no method outside tests, samples and generated code",
+            "there is no production code in Java or Kotlin here: no method outside tests, samples and generated code",
             hint="`git fault status` shows how each source root was judged. "
             "Overrule that with: git config fault.include PATH",
         )

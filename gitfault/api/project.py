@@ -212,6 +212,6 @@ def _refuse_partial_clone(moment: Moment) -> None:
     missing = np.count_nonzero(made & (files.skipped == moment.history.string_index.get(Absent.MISSING.value, 0)))
     if missing > _MOST_MISSING * made.sum():
         raise InputError(
-            f"this partial clone lacks {missing:,} of its {made.sum():,} versions of Java files",
+            f"this partial clone lacks {missing:,} of its {made.sum():,} versions of source files",
             hint=FETCH_THE_REST,
         )

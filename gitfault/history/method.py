@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from gitfault.languages import language_of
+
 
 @dataclass(frozen=True, slots=True)
 class Method:
@@ -23,7 +25,7 @@ class Method:
     @property
     def package(self) -> str:
         parts = self.class_name.split(".")
-        file_class = self.path.rpartition("/")[2].partition(".")[0]
+        file_class = language_of(self.path).file_class(self.path.rpartition("/")[2].partition(".")[0])
         if file_class in parts:
             return ".".join(parts[: parts.index(file_class)])
         return ".".join(parts[: next((i for i, part in enumerate(parts) if part[:1].isupper()), -1)])

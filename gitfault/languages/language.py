@@ -1,5 +1,6 @@
 """What the rest of the package needs to know of one programming language."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from importlib import import_module
@@ -33,6 +34,7 @@ class Language:
     reader_module: str  # named and not imported, because most commands need no parser
     could_be: Callable[[bytes], bool]  # judges a file's text at a glance
     file_class: Callable[[str], str] = str  # names `FILE_CLASS`, given the file's name without its suffix
+    inline_function: re.Pattern[str] | None = None  # declares one whose code the compiler copies into its callers
 
     @property
     def reader(self) -> Reader:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from gitfault.history.method import Method
+from gitfault.languages import language_of
 from gitfault.languages.builds import BuildModule, comparable_name
 from gitfault.languages.production import words_of
 from gitfault.languages.text import text_lines
@@ -51,6 +52,7 @@ def join(reports: Sequence[Path], code: CodeBase) -> Coverage:
         if not files:
             coverage.unrelated.append(report)
         sources = code.read_sources({path for _, paths in files for path in paths})
+        inline_lines: dict[str, dict[int, float]] = {}
         for file, paths in files:
             fits = {path: _own_lines(file, methods_in.get(path, ()), sources.get(path, b"")) for path in paths}
             fitting = {path: lines for path, lines in fits.items() if lines is not None}
@@ -60,10 +62,32 @@ def join(reports: Sequence[Path], code: CodeBase) -> Coverage:
                 coverage.ambiguous.setdefault(report, []).append(paths[0])
             else:
                 path = min(fitting, key=len)  # Tests run against src/main/java, and not against src/main/java11.
-                shares[path] |= {line: max(run, shares[path].get(line, 0)) for line, run in fitting[path].items()}
+                doubtful = _inline_lines(file, methods_in.get(path, ()), sources.get(path, b""))
+                inline_lines[path] = {line: run for line, run in fitting[path].items() if line in doubtful}
+                _keep_most(shares[path], {line: run for line, run in fitting[path].items() if line not in doubtful})
+        # Before 0.8.13, JaCoCo reports every inline function as never run. Then nothing is known of them.
+        if any(run for lines in inline_lines.values() for run in lines.values()):
+            for path, lines in inline_lines.items():
+                _keep_most(shares[path], lines)
     for path, share_of_line in shares.items():
         coverage.tested.update({m.id: known for m in methods_in[path] if (known := _tested(m, share_of_line))})
     return coverage
+
+
+def _keep_most(share_of_line: dict[int, float], measured: Mapping[int, float]) -> None:
+    share_of_line |= {line: max(run, share_of_line.get(line, 0)) for line, run in measured.items()}
+
+
+def _inline_lines(file: MeasuredFile, methods: Sequence[Method], source: bytes) -> set[int]:
+    """Return the lines of inline functions if the report is JaCoCo's, which alone gives its methods a line."""
+    declaration = language_of(file.name).inline_function
+    if not declaration or not file.methods:
+        return set()
+    text = text_lines(source)
+    inline = [
+        method for method in methods if any(map(declaration.search, text[method.start_line - 1 : method.end_line]))
+    ]
+    return {line for method in inline for line in range(method.start_line, method.end_line + 1)}
 
 
 class _SourceFinder:
@@ -143,22 +167,25 @@ def _own_lines(file: MeasuredFile, methods: Sequence[Method], source: bytes) -> 
     A report holds no checksum, so we test whether its methods and lines fall where the code is. A compiler, Lombok or
     a weaver may add methods that have no source here. Their lines may be those of any other file.
     """
+    text = text_lines(source)
+    # Code that was inlined from elsewhere gets line numbers beyond the end of the file.
+    inlined = sum(line > len(text) for line in file.share_of_line) if language_of(file.name).inline_function else 0
     written, compiled = defaultdict(list), defaultdict(list)
     for method in methods:
         written[method.class_name, method.name].append(method)
     for entry in file.methods:
-        compiled[entry.class_name, entry.name].append(entry)
+        if not (inlined and entry.first_line > len(text)):
+            compiled[entry.class_name, entry.name].append(entry._replace(lines=max(entry.lines - inlined, 0)))
     added: list[CompiledMethod] = []
     for name, overloads in compiled.items():
         misfits = [entry for entry in overloads if not any(_fits(entry, method, file) for method in written[name])]
         if len(misfits) > max(len(overloads) - len(written[name]), 0):
             return None
         added += [entry for entry in misfits if entry.may_be_woven]
-    text = text_lines(source)
     own = {
         line: share for line, share in file.share_of_line.items() if 0 < line <= len(text) and _is_code(text[line - 1])
     }
-    return own if len(file.share_of_line) - len(own) <= sum(entry.lines for entry in added) else None
+    return own if len(file.share_of_line) - len(own) <= inlined + sum(entry.lines for entry in added) else None
 
 
 def _fits(compiled: CompiledMethod, method: Method, file: MeasuredFile) -> bool:

@@ -1,4 +1,4 @@
-"""Reads JaCoCo's XML reports."""
+"""Reads JaCoCo's XML reports, and Kover's, which are the same but give no line for a method."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element, ParseError, iterparse
 
 from gitfault.errors import InputError
 
-_HINT = "Name JaCoCo's XML report, such as target/site/jacoco/jacoco.xml, not its .exec, CSV or HTML."
+_HINT = "Name the XML report, such as target/site/jacoco/jacoco.xml or build/reports/kover/report.xml."
 
 
 class CompiledMethod(NamedTuple):
@@ -57,9 +57,9 @@ def read_report(report: Path) -> list[ReportGroup]:
     except OSError as error:
         raise InputError(f"can't read {report}: {error.strerror}", hint=_HINT) from error
     except (ParseError, LookupError, ValueError) as error:  # also a missing attribute, or one that is no number
-        raise InputError(f"{report} is not a JaCoCo XML report: {error}", hint=_HINT) from error
+        raise InputError(f"{report} is not a JaCoCo or Kover XML report: {error}", hint=_HINT) from error
     if element.tag != "report":
-        raise InputError(f"{report} is not a JaCoCo XML report: its root is <{element.tag}>", hint=_HINT)
+        raise InputError(f"{report} is not a JaCoCo or Kover XML report: its root is <{element.tag}>", hint=_HINT)
     return groups
 
 

@@ -32,4 +32,5 @@ KOTLIN = Language(
     reader_module="gitfault.languages.kotlin.outline",
     could_be=_could_be_kotlin,
     file_class=_file_class,
+    inline_function=re.compile(r"\binline (?:[a-z]+ )*fun\b"),
 )
