@@ -201,3 +201,13 @@ def test_bad_requests_say_what_is_lacking(repo, options, code, words):
 
     assert (done.returncode, done.stdout) == (code, "")
     assert words in done.stderr
+
+
+def test_classes_are_measured_only_for_java_and_methods_for_every_language(repo):
+    repo.commit(
+        "Add cart", {"src/main/kotlin/shop/Till.kt": "package shop\nclass Till { fun pay() = 1 }\n"}, Cart=cart()
+    )
+    repo.git("tag", "v1.0")
+
+    assert gitfault.dataset(repo.root, level="class").columns()["class"].tolist() == ["shop.Cart"]
+    assert set(gitfault.dataset(repo.root).columns()["class"]) == {"shop.Cart", "shop.Till"}
