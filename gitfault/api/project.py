@@ -101,6 +101,9 @@ class Project:
             project.history_key, project._store = self.history_key, self._store
         return project
 
+    def reopened_as(self, kind: "type[Project]") -> "Project":
+        return kind(self.repo, self.settings, self.jobs, self.progress, self._conventions_at)
+
     def resolve(self, source: Source) -> Uncommitted:
         """Return the commit that a source names or builds on, and how it differs from that."""
         if source not in self._resolved:
@@ -127,16 +130,19 @@ class Project:
 
     def past(self, source: Source) -> LabelledPast:
         if source not in self._pasts:
-            pending = self.resolve(source)
-            if any(self.scope.is_mined(change.path) for change in pending.changes):
-                history = self._miner.mine_uncommitted(pending, self.moment(pending.base).time)
-                moment = Moment.of(history, len(history.ids) - 1)
-            else:
-                moment = self.moment(pending.base)
-            _refuse_partial_clone(moment)
-            read = conventions.Conventions.read(self.repo, self.files(self._conventions_at or pending.base), pending)
-            self._pasts[source] = LabelledPast(self.repo, self.settings, read, moment, self.cache)
+            self._pasts[source] = self._read_past(source)
         return self._pasts[source]
+
+    def _read_past(self, source: Source) -> LabelledPast:
+        pending = self.resolve(source)
+        if any(self.scope.is_mined(change.path) for change in pending.changes):
+            history = self._miner.mine_uncommitted(pending, self.moment(pending.base).time)
+            moment = Moment.of(history, len(history.ids) - 1)
+        else:
+            moment = self.moment(pending.base)
+        _refuse_partial_clone(moment)
+        read = conventions.Conventions.read(self.repo, self.files(self._conventions_at or pending.base), pending)
+        return LabelledPast(self.repo, self.settings, read, moment, self.cache)
 
     def inventory(self, source: Source) -> Inventory:
         """List the production methods with their places."""
@@ -182,7 +188,7 @@ class Project:
 
     @cached_property
     def _store(self) -> HistoryStore:
-        return HistoryStore(self.cache, self.history_key)
+        return HistoryStore(self.cache, "history", self.history_key)
 
     @cached_property
     def _miner(self) -> "Miner":

@@ -8,7 +8,7 @@ import numpy as np
 
 from gitfault.history.columns import Ints, Mask, Rows
 from gitfault.history.mining.dates import LONGEST_PAUSE, UNKNOWN
-from gitfault.history.tables import DAY, NONE, UNCOMMITTED, Files, History
+from gitfault.history.tables import BEFORE_THE_CUT, DAY, NONE, UNCOMMITTED, Files, History, OlderHistoryNeededError
 
 NEVER = np.iinfo(np.int32).max
 _FAR_AHEAD = 365 * DAY
@@ -27,7 +27,7 @@ class Moment:
     @classmethod
     def of(cls, history: History, commit: int) -> "Moment":
         mainline = first_parent_chain(history, commit)
-        entered = [NEVER] * len(history.ids)
+        entered = [0] * history.older_commits + [NEVER] * (len(history.ids) - history.older_commits)
         for position, step in enumerate(mainline):
             entered[step] = position
         first_parents, other_parents = history.first_parents, history.other_parents
@@ -144,6 +144,8 @@ def first_parent_chain(history: History, commit: int) -> list[int]:
     while commit != NONE:
         chain.append(commit)
         commit = first_parents[commit]
+    if history.older_commits and history.ids[chain[-1]] != BEFORE_THE_CUT:
+        raise OlderHistoryNeededError
     return chain[::-1]
 
 

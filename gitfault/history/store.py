@@ -12,7 +12,6 @@ from gitfault.git.repository import Repository
 from gitfault.history.tables import NONE, TABLES, Files, History, Segment, Versions
 from gitfault.storage.cache import Cache, Entry
 
-_KIND = "history-"
 _MISSING_BLOBS = "missing", "blobs"
 _SMALL_SEGMENT_VERSIONS = 2000
 _MOST_SMALL_SEGMENTS = 16
@@ -32,12 +31,13 @@ def clear_if_blobs_arrived(cache: Cache, repo: Repository) -> None:
 
 
 class HistoryStore:
-    def __init__(self, cache: Cache, key: str) -> None:
-        self._cache = cache
-        self._kind = _KIND + key
+    def __init__(self, cache: Cache, name: str, key: str, *, afresh: bool = False) -> None:
+        """`key` stands for all that the rows depend on. With `afresh`, the first segment added replaces all."""
+        self._cache, self._name = cache, name
+        self._kind = f"{name}-{key}"
         self._links = [""]  # the checksum of each prefix
         self._segments: list[Segment] = []
-        for number in count():
+        for number in () if afresh else count():
             entry = cache.read(self._kind, str(number))
             if not entry or entry.values["after"] != self._links[-1]:
                 break
@@ -45,12 +45,19 @@ class HistoryStore:
             self._links.append(entry.values["link"])
         self.history = History(self._segments)
 
+    @property
+    def first_checksum(self) -> str:
+        """That of the first segment, which is never joined with later ones."""
+        return self._links[1]
+
     def append(self, segment: Segment) -> None:
         if not self._segments:
-            self._cache.keep_newest_kinds(_KIND, keep=1)
+            self._cache.keep_newest_kinds(f"{self._name}-", keep=1)
         self._segments.append(segment)
         small = 0
-        while small < len(self._segments) and len(self._segments[-1 - small].table(Versions)) < _SMALL_SEGMENT_VERSIONS:
+        for later in reversed(self._segments[1:]):
+            if len(later.table(Versions)) >= _SMALL_SEGMENT_VERSIONS:
+                break
             small += 1
         superseded = range(len(self._segments) - small + 1, len(self._segments)) if small > _MOST_SMALL_SEGMENTS else ()
         if superseded:

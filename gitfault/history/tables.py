@@ -17,9 +17,14 @@ from gitfault.languages.measures import Measures
 NONE = -1
 DAY = 86_400
 UNCOMMITTED = "uncommitted"  # the id of the working tree or index, which is mined like a commit but never stored
+BEFORE_THE_CUT = "before-the-cut"  # the id of the first commit on the mainline of a pruned history
 LINE_HALF_LIVES_DAYS = (120, 730)
 
 _Table = TypeVar("_Table", bound=Table)
+
+
+class OlderHistoryNeededError(Exception):
+    """A pruned history lacks what was asked of it. See `pruning.py`."""
 
 
 class ChangeKind(IntFlag):
@@ -242,6 +247,11 @@ class History:
     @cached_property
     def index(self) -> dict[str, int]:
         return dict(zip(self.ids, range(len(self.ids)), strict=True))
+
+    @cached_property
+    def older_commits(self) -> int:
+        """In a pruned history, the number of commits up to the cut, which come first. In a whole one, 0."""
+        return self.index[BEFORE_THE_CUT] + 2 if BEFORE_THE_CUT in self.index else 0
 
     @cached_property
     def strings(self) -> list[str]:

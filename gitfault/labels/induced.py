@@ -58,5 +58,7 @@ class InducedFaults:
 def fixes_among(past: LabelledPast, commits: Ints) -> Mask:
     """Mark which of these commits are bug fixes, each judged by itself alone. The mask has a value for every commit."""
     is_fix, rows = np.zeros(len(past.history.ids), bool), distinct(commits).astype(np.intp)
+    is_fix[: len(past.older_fixes)] = past.older_fixes
+    rows = rows[rows >= len(past.older_fixes)]
     is_fix[rows] = own_likelihoods(past.repo, past.history, rows, past.settings, past.cache) >= THRESHOLD
     return is_fix

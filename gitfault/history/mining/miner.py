@@ -20,9 +20,10 @@ from gitfault.history.mining.file_diffs import FileDiff, FileDiffer, FileJob
 from gitfault.history.mining.recorder import FileCounts, Recorder
 from gitfault.history.mining.replay import PlannedCommit, Replay
 from gitfault.history.mining.workers import Workers, usable_cores
+from gitfault.history.moment import first_parent_chain
 from gitfault.history.scope import Scope
 from gitfault.history.store import HistoryStore
-from gitfault.history.tables import UNCOMMITTED, History, Lines
+from gitfault.history.tables import UNCOMMITTED, History, Lines, OlderHistoryNeededError
 from gitfault.progress import Progress
 
 _COMMITS_IN_A_WALK = 250
@@ -55,6 +56,8 @@ class Miner:
         history = self._store.history
         walked = git_commits.walk(self._repo, tips, _known_tips(history))
         commits = [commit for commit in walked if commit.id not in history.index]
+        if history.older_commits:
+            _require_trees(history, tips, commits)
         with self._differs(expects_much=len(commits) > _JOBS_WORTH_WORKERS) as (differ, submit):
             replay = Replay(history, commits, differ, partial(tree_files, self._repo))
             at_tips = {file.blob for tip in tips[:2] for file in tree_files(self._repo, tip)} if commits[20:] else None
@@ -177,11 +180,22 @@ def _running_ahead(
     yield from pending
 
 
+def _require_trees(history: History, tips: Sequence[str], commits: Sequence[Commit]) -> None:
+    """In a pruned history, mining can go on only from the commits whose first parents lead to the cut."""
+    starts = {*tips, *(parent for commit in commits for parent in commit.parents)} - {commit.id for commit in commits}
+    for start in starts:
+        if start not in history.index:
+            raise OlderHistoryNeededError
+        first_parent_chain(history, history.index[start])
+
+
 def _known_tips(history: History) -> list[str]:
-    parents = {*history.first_parents, *history.merge_parents.parent.tolist()}
-    tips = [commit for index, commit in enumerate(history.ids) if index not in parents]
-    # A tip may have been pruned since. Its recent ancestors still spare most of the walk.
-    return tips[-_RECENT_TIPS:] + history.ids[-_RECENT_TIPS::20]
+    is_tip = np.ones(len(history.ids) + 1, bool)  # The extra place is that of NONE.
+    is_tip[history.commits.parent] = is_tip[history.merge_parents.parent] = False
+    is_tip[: history.older_commits - 1 if history.older_commits else 0] = False
+    tips = [history.ids[commit] for commit in np.flatnonzero(is_tip[:-1])[-_RECENT_TIPS:].tolist()]
+    # A tip may have been deleted since. Its recent ancestors still spare most of the walk.
+    return tips + history.ids[max(len(history.ids) - _RECENT_TIPS, history.older_commits) :: 20]
 
 
 @contextmanager

@@ -7,13 +7,13 @@ from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
-import zstandard
 
 from gitfault.git.repository import encode
 from gitfault.history.columns import Ints, Table
 from gitfault.history.mining.dates import RepairedDate
 from gitfault.history.mining.origins import MethodChange, blames
 from gitfault.history.mining.trees import FileState, Version
+from gitfault.history.pages import ClauseData, pack_pages
 from gitfault.history.tables import (
     DAY,
     LINE_HALF_LIVES_DAYS,
@@ -36,7 +36,6 @@ from gitfault.history.tables import (
 from gitfault.languages.measures import NO_MEASURES, Measures, name_of
 from gitfault.languages.outline import OUTSIDE_METHODS, Key
 
-_PAGE_BYTES = 65_536
 # Plain numbers, as arithmetic on flags is slow.
 _INTRODUCED, _BODY, _DECLARATION, _RENAMED, _MOVED, _CLASS_MOVED, _REMOVED, _LAYOUT = map(int, ChangeKind)
 
@@ -67,7 +66,8 @@ class Recorder:
     def __init__(self, history: History) -> None:
         self.index = dict(history.index)
         self.commit = NONE
-        self._dates = list(map(RepairedDate, history.commits.time.tolist(), history.commits.odd_dates.tolist()))
+        self._times: list[int] = history.commits.time.tolist()
+        self._odd_dates: list[int] = history.commits.odd_dates.tolist()
         self._strings = _Strings(history)
         self._origin_times = array("q", history.commits.time[history.origins.commit].tobytes())
         self._version_count = history.count(Versions)
@@ -90,7 +90,7 @@ class Recorder:
         self._strings.fresh = []
 
     def dates(self, commits: Sequence[int]) -> list[RepairedDate]:
-        return [self._dates[commit] for commit in commits]
+        return [RepairedDate(self._times[commit], self._odd_dates[commit]) for commit in commits]
 
     def begin_commit(
         self,
@@ -101,10 +101,11 @@ class Recorder:
         boundary: bool,
         counts: FileCounts,
     ) -> None:
-        self.commit = self.index[commit_id] = len(self._dates)
+        self.commit = self.index[commit_id] = len(self._times)
         self._commit_id, self._is_boundary, self._own_origins = commit_id, boundary, {}
         self._ids.append(commit_id)
-        self._dates.append(date)
+        self._times.append(date.time)
+        self._odd_dates.append(date.odd_dates)
         first_parent = parents[0] if parents else NONE
         self._rows[Commits].append(
             {
@@ -120,7 +121,7 @@ class Recorder:
     def origin_replacing(self, earlier: int) -> int:
         if earlier not in self._own_origins:
             self._own_origins[earlier] = len(self._origin_times)
-            self._origin_times.append(self._dates[-1].time)
+            self._origin_times.append(self._times[-1])
             self._rows[Origins].append({"commit": self.commit, "earlier": earlier})
         return self._own_origins[earlier]
 
@@ -220,7 +221,10 @@ class Recorder:
         origins = np.fromiter(chain.from_iterable(version.origins for version in self._versions), np.int32)
         tables[Callees] = Callees.from_bytes(b"".join(self._callees))
         tables[VersionMeasures] = self._version_measures(versions, origins)
-        segment = Segment(self._ids, self._strings.fresh, self._pack_pages(versions, origins), tables)
+        fingerprints = np.frombuffer(b"".join(version.fingerprints for version in self._versions), np.uint32)
+        pages = pack_pages(versions, ClauseData(fingerprints, origins), first_page=self._page_count)
+        self._page_count += len(pages)
+        segment = Segment(self._ids, self._strings.fresh, pages, tables)
         self._start_segment()
         return segment
 
@@ -232,32 +236,13 @@ class Recorder:
             counts, filled = versions.clauses, versions.clauses > 0
             starts = (np.cumsum(counts) - counts)[filled]
             written = np.frombuffer(self._origin_times, np.int64)[origins]
-            now = np.repeat([self._dates[commit].time for commit in versions.commit.tolist()], counts)
+            now = np.repeat([self._times[commit] for commit in versions.commit.tolist()], counts)
             days = np.where(written > 0, np.maximum(now - written, 0), 0) / DAY
             measures.mean_age_days[filled] = np.add.reduceat(days, starts) / counts[filled]
             for column, half_life in enumerate(LINE_HALF_LIVES_DAYS):
                 fresh = np.add.reduceat(np.exp2(-days / half_life), starts)
                 measures.fresh_share[filled, column] = fresh / counts[filled]
         return measures
-
-    def _pack_pages(self, versions: Versions, origins: Ints) -> list[bytes | memoryview]:
-        """A file's versions lie side by side, where they compress well and are found together."""
-        pages: list[bytes | memoryview] = []
-        page, places = bytearray(), [(0, 0)] * len(versions)
-        packed, ends = origins.tobytes(), (np.cumsum(versions.clauses) * 4).tolist()
-        compress = zstandard.ZstdCompressor(level=1).compress
-        for row in np.lexsort((versions.method, versions.path)).tolist():
-            if len(page) > _PAGE_BYTES:
-                pages.append(compress(page))
-                page = bytearray()
-            prints = self._versions[row].fingerprints
-            places[row] = self._page_count + len(pages), len(page)
-            page += prints + packed[ends[row] - len(prints) : ends[row]]
-        if len(versions):
-            pages.append(compress(page))
-            versions.page, versions.page_offset = np.array(places).T
-        self._page_count += len(pages)
-        return pages
 
 
 def _body_clauses(step: MethodChange) -> tuple[int, int]:

@@ -11,7 +11,7 @@ from rpds import HashTrieMap
 
 from gitfault.history.columns import Ints, Rows
 from gitfault.history.moment import chain_mask, first_parent_chain, latest_files, live_versions
-from gitfault.history.tables import NONE, Files, History
+from gitfault.history.tables import NONE, Files, History, OlderHistoryNeededError
 from gitfault.languages.outline import OUTSIDE_METHODS, Key
 
 
@@ -72,6 +72,8 @@ class StoredTrees:
         made = int(files.made[row])
         if blob:
             held = {version.key: version for version in map(self._version, versions[paths == position].tolist())}
+        elif readable and made < history.older_commits:
+            raise OlderHistoryNeededError  # The file may come back as it was when it was deleted.
         else:
             held = dict(self.file(history.first_parents[made], path).held) if readable else {}
         return FileState(blob, readable, held, skipped, bool(files.generated[row]), made)

@@ -178,8 +178,28 @@ def own_likelihoods(repo: Repository, history: History, commits: Rows, settings:
     is_committed = np.array([history.ids[commit] != UNCOMMITTED for commit in commits.tolist()], bool)
     committed = commits[is_committed]
     facts = reader.read(history, committed, references)
+    likelihoods = np.zeros(len(commits))
+    likelihoods[is_committed] = _own_likelihoods(reader, settings, history, committed, facts, references)
+    return likelihoods
+
+
+def all_own_likelihoods(repo: Repository, moment: Moment, settings: Settings, cache: Cache) -> Floats:
+    """As `own_likelihoods`, with a value for every commit that the moment knows. It reads no commit twice."""
+    reader = EvidenceReader(repo, settings, cache)
+    facts, references = reader.read_all(moment)
+    return _own_likelihoods(reader, settings, moment.history, np.arange(len(facts)), facts, references)
+
+
+def _own_likelihoods(
+    reader: EvidenceReader,
+    settings: Settings,
+    history: History,
+    commits: Rows,
+    facts: CommitFacts,
+    references: References,
+) -> Floats:
     own = np.zeros(len(facts)) if reader.pattern else facts.classifier_chances()
-    for row, (commit, can_be_fix) in enumerate(zip(committed.tolist(), facts.can_be_fix().tolist(), strict=True)):
+    for row, (commit, can_be_fix) in enumerate(zip(commits.tolist(), facts.can_be_fix().tolist(), strict=True)):
         are_bugs = {reader.tracker.issues[position].is_bug for position in references.issues.get(commit, ())}
         if history.ids[commit].startswith(settings.not_fixes):
             own[row] = 0
@@ -187,9 +207,7 @@ def own_likelihoods(repo: Repository, history: History, commits: Rows, settings:
             own[row] = 1
         elif can_be_fix and (True in are_bugs or are_bugs == {False}):
             own[row] = True in are_bugs
-    likelihoods = np.zeros(len(commits))
-    likelihoods[is_committed] = own
-    return likelihoods
+    return own
 
 
 def _compile(pattern: str) -> Callable[[str], object]:
