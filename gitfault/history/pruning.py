@@ -63,7 +63,10 @@ def prune(tip: Moment, cut: Moment) -> PrunedHistory:
     events = history.events.where(is_recent[history.events.commit])
     made = np.flatnonzero(is_recent[history.versions.commit])
     used_versions = (cut.live_versions, made, history.versions.previous[made], events.version)
-    version = _Renumbering.of(used_versions, len(history.versions))
+    kept = _Renumbering.of(used_versions, len(history.versions)).kept
+    # Versions lie in the order of their commits, which will be: the older ones, the cut, the recent ones.
+    made_by = history.versions.commit[kept]
+    version = _Renumbering(kept[np.lexsort((made_by == cut.commit, is_recent[made_by]))], len(history.versions))
     versions = history.versions.take(version.kept)
 
     clauses = read_clauses(history, versions)
