@@ -22,17 +22,19 @@ import numpy as np
 
 from gitfault.api.forecasting import Forecaster
 from gitfault.api.project import Project
+from gitfault.auditing import BATCH_TOKENS
 from gitfault.auditing.controls import choose_controls
 from gitfault.auditing.excerpts import make_excerpts
 from gitfault.auditing.folder import read_answers, write_prompts
 from gitfault.auditing.opinions import ReaderRecord
-from gitfault.auditing.prompts import estimate_tokens, make_batches, prompt_for
+from gitfault.auditing.prompts import estimate_tokens, make_batches, prompt_for, room_in
 from gitfault.auditing.store import Question, StoredFile
 from gitfault.auditing.trust import adjusted, evidence, measure_trust, odds_factors, rescored
 from gitfault.auditing.versions import versions_at
 from gitfault.labels.faults import FaultLabels
 
 REVIEW_BUDGET = 0.05
+ROOM = room_in(BATCH_TOKENS)
 
 
 def draw(sizes, count, random):
@@ -78,7 +80,7 @@ def sample_project(clone, arguments, random):
     versions = versions_at(known.moment, known.methods(known.moment)[forecast.rows[drawn]])
     pairs = choose_controls(known, {*forecast.inventory.paths}, arguments.controls, with_change=False)
     everything = {v.digest: v for v in [*(v for pair in pairs for v in (pair.faulty, pair.sound)), *versions]}
-    excerpts = list(make_excerpts(project.repo, [*everything.values()], {}))
+    excerpts = list(make_excerpts(project.repo, [*everything.values()], {}, ROOM))
     record = {
         "name": clone.name,
         "commit": commit,
@@ -103,7 +105,7 @@ def sample(arguments):
     random, records, prompts = np.random.default_rng(arguments.seed), [], []
     for clone in arguments.clones:
         record, excerpts = sample_project(clone, arguments, random)
-        own = [prompt_for(batch) for batch in make_batches(excerpts)]
+        own = [prompt_for(batch) for batch in make_batches(excerpts, ROOM)]
         records.append(record)
         prompts += own
         print(f"{clone.name}: {len(record['drawn'])} methods, {sum(map(estimate_tokens, own)):,} tokens", flush=True)

@@ -292,3 +292,31 @@ def test_readings_of_format_version_1_stay_readable(repo):
     repo.write({".gitfault/config": "[fault]\nreadings = ../elsewhere\n"})
     with pytest.raises(gitfault.InputError, match="outside the repository"):
         gitfault.rank(repo.root)
+
+
+def test_kotlin_is_read_with_its_context(repo, tmp_path):
+    source = """package shop
+
+/** The price of all items. */
+fun total(cart: Cart) = cart.sum()
+
+class Cart(private val items: List<Int>) {
+    private var discount = 0
+    private var unused = 1
+
+    fun sum(): Int {
+        return rounded(items.sum() - discount)
+    }
+
+    private fun rounded(amount: Int) = amount / 10 * 10
+}
+"""
+    repo.commit("Start", {"src/main/kotlin/shop/Cart.kt": source})
+
+    gitfault.audit(repo.root, budget="100%", export_to=tmp_path / "prompts")
+
+    prompt = (tmp_path / "prompts/1.txt").read_text()
+    assert "Kotlin, in shop.CartKt\nMethod:\n  /** The price of all items. */\n1| fun total(" in prompt
+    context = next(section for section in prompt.split("### ") if "1| fun sum" in section).partition("Method:")[0]
+    assert all(text in context for text in ("items: List<Int>", "var discount", "fun rounded")), context
+    assert "unused" not in context

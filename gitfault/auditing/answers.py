@@ -5,10 +5,9 @@ import re
 from collections.abc import Collection, Iterator
 from itertools import islice
 
-from gitfault.auditing.reading import Reading
+from gitfault.auditing.reading import LONGEST_FAULT, Reading
 
 LONGEST_ANSWER = 1_000_000  # bytes
-_LONGEST_FAULT = 300
 _MOST_OBJECTS = 5000
 _OBJECT_START = re.compile(r'\{\s*"')
 _NUMBER = re.compile(r"\d{1,9}(?:\.\d+)?")
@@ -48,4 +47,4 @@ def _sentence(value: object) -> str | None:
     text = " ".join(value.split()) if isinstance(value, str) else ""
     if text.lower().rstrip(".") in _NO_FAULT:
         return None
-    return text if len(text) <= _LONGEST_FAULT else f"{text[: _LONGEST_FAULT - 1]}…"
+    return text if len(text) <= LONGEST_FAULT else f"{text[: LONGEST_FAULT - 1]}…"

@@ -17,6 +17,7 @@ from gitfault.auditing.versions import MethodVersion
 from gitfault.git.diff import edits
 from gitfault.git.objects import Absent, BlobReader
 from gitfault.git.repository import Repository
+from gitfault.history.inventory import class_of
 from gitfault.languages.measures import name_of
 from gitfault.languages.outline import Key
 from gitfault.languages.source import SourceFile
@@ -53,9 +54,13 @@ class _Line(NamedTuple):
 
 
 def make_excerpts(
-    repo: Repository, versions: Sequence[MethodVersion], uncommitted: Mapping[str, bytes | Absent]
+    repo: Repository, versions: Sequence[MethodVersion], uncommitted: Mapping[str, bytes | Absent], room: int
 ) -> Iterator[Excerpt]:
-    """`uncommitted` holds the blobs that git has not stored. A method whose file is missing gets no excerpt."""
+    """A method whose file is missing gets no excerpt.
+
+    `uncommitted` holds the blobs that git has not stored, and `room` is the characters that a prompt has for excerpts.
+    """
+    longest_part = min(room // 2, _LONGEST_PART)  # The other half is for the context and the line numbers.
     with BlobReader(repo) as blobs:
 
         @lru_cache(maxsize=4)
@@ -68,12 +73,14 @@ def make_excerpts(
             if (before := version.before) and (old_file := parsed(before.path, before.blob)):
                 old_lines = _lines_of(old_file, before.key)
             if file := parsed(version.path, version.blob):
-                yield from _excerpts_of(version, file, old_lines)
+                yield from _excerpts_of(version, file, old_lines, longest_part)
 
 
-def _excerpts_of(version: MethodVersion, file: SourceFile, old_lines: list[str]) -> Iterator[Excerpt]:
+def _excerpts_of(
+    version: MethodVersion, file: SourceFile, old_lines: list[str], longest_part: int
+) -> Iterator[Excerpt]:
     source = _lines_of(file, version.key)
-    parts = _split(_numbered(source, old_lines if version.shows_change else source))
+    parts = _split(_numbered(source, old_lines if version.shows_change else source), longest_part)
     checksums = tuple(map(line_checksum, source))
     owner, signature = version.key
     for index, part in enumerate(parts):
@@ -83,7 +90,7 @@ def _excerpts_of(version: MethodVersion, file: SourceFile, old_lines: list[str])
         which_part = f", part {index + 1} of {len(parts)} of {signature}" if len(parts) > 1 else ""
         text = "\n".join(
             [
-                _one_line(f"{file.language.name}, in {owner or version.path.rpartition('/')[2]}{which_part}"),
+                _one_line(f"{file.language.name}, in {class_of(owner, version.path)}{which_part}"),
                 *(["Context:", *(f"  {line}" for line in context)] if context else []),
                 "Method:",
                 *(f"  {line}" for line in _comment_of(file, version.key)),
@@ -112,10 +119,10 @@ def _numbered(lines: list[str], old_lines: list[str]) -> list[_Line]:
     return numbered
 
 
-def _split(lines: list[_Line]) -> list[list[_Line]]:
+def _split(lines: list[_Line], longest_part: int) -> list[list[_Line]]:
     """Cut a long method into parts of about equal length."""
     total = sum(len(line.text) + 1 for line in lines)
-    count = -(-total // _LONGEST_PART)
+    count = -(-total // longest_part)
     parts: list[list[_Line]] = [[] for _ in range(count)]
     characters_before = 0
     for line in lines:

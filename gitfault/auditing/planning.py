@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from gitfault.auditing.controls import ControlPair, choose_controls
 from gitfault.auditing.excerpts import Excerpt, make_excerpts
 from gitfault.auditing.opinions import ReaderRecord
-from gitfault.auditing.prompts import estimate_tokens, make_batches, prompt_for
+from gitfault.auditing.prompts import estimate_tokens, make_batches, prompt_for, room_in
 from gitfault.auditing.store import StoredControl
 from gitfault.auditing.versions import MethodVersion
 from gitfault.git.objects import Absent
@@ -58,10 +58,11 @@ def plan_audit(
     by_digest = {version.digest: version for pair in pairs for version in (pair.faulty, pair.sound)}
     by_digest |= {version.digest: version for version in reversed(allowed)}
     unread = [version for digest, version in by_digest.items() if digest not in record.answers]
-    excerpts = [e for e in make_excerpts(past.repo, unread, uncommitted) if not record.answer_to(e.question)]
+    room = room_in(batch_tokens)
+    excerpts = [e for e in make_excerpts(past.repo, unread, uncommitted, room) if not record.answer_to(e.question)]
     sent, listed = {excerpt.question.digest for excerpt in excerpts}, {version.digest for version in allowed}
     return AuditPlan(
-        batches=make_batches(excerpts, batch_tokens),
+        batches=make_batches(excerpts, room),
         controls=[StoredControl(pair.faulty.digest, pair.sound.digest) for pair in pairs],
         methods=len(sent & listed),
         control_methods=len(sent - listed),

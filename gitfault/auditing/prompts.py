@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from gitfault.auditing import BATCH_TOKENS
 from gitfault.auditing.excerpts import Excerpt
 
 _CHARACTERS_PER_TOKEN = 3.2
+_LEAST_ROOM = 2000  # characters
 _MOST_IN_A_BATCH = 20  # A model gives each of many short methods too little thought.
 _HEADING = re.compile(r"^### (\w+)\s*$", re.MULTILINE)
 
@@ -52,11 +52,11 @@ class _Batch:
     characters: int = 0
     digests: dict[str, int] = field(default_factory=dict)
 
-    def accepts(self, excerpt: Excerpt, most_characters: float) -> bool:
+    def accepts(self, excerpt: Excerpt, room: int) -> bool:
         """Two versions of one method never share a prompt: their difference would show the fix."""
         return (
             len(self.excerpts) < _MOST_IN_A_BATCH
-            and self.characters + len(excerpt.text) <= most_characters
+            and self.characters + len(excerpt.text) <= room
             and all(self.digests.get(name, digest) == digest for name, digest in excerpt.digests.items())
         )
 
@@ -66,10 +66,14 @@ class _Batch:
         self.digests |= excerpt.digests
 
 
-def make_batches(excerpts: Iterable[Excerpt], tokens: int = BATCH_TOKENS) -> list[list[Excerpt]]:
+def room_in(batch_tokens: int) -> int:
+    """Return the characters that a prompt of this size has for its excerpts."""
+    return max(int(batch_tokens * _CHARACTERS_PER_TOKEN) - len(_TASK + _ON_CHANGE + _ANSWER), _LEAST_ROOM)
+
+
+def make_batches(excerpts: Iterable[Excerpt], room: int) -> list[list[Excerpt]]:
     """Deal the excerpts out evenly. Ids are hashes, so their order is a shuffle that is the same on every run."""
     shuffled = sorted(excerpts, key=lambda excerpt: excerpt.id)
-    room = tokens * _CHARACTERS_PER_TOKEN - len(_TASK + _ANSWER)
     needed = max(sum(len(excerpt.text) for excerpt in shuffled) / room, len(shuffled) / _MOST_IN_A_BATCH)
     batches = [_Batch() for _ in range(min(int(needed * 1.1) + 1, len(shuffled)))]
     for excerpt in shuffled:

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+LONGEST_FAULT = 300  # characters
+
 
 @dataclass(frozen=True, slots=True)
 class Reading:

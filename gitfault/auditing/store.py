@@ -6,6 +6,7 @@ folder gets no merge conflicts. The subfolder `exported` says what the ids in ex
 """
 
 import json
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass, field
 from hashlib import blake2b
@@ -13,13 +14,14 @@ from pathlib import Path
 from typing import Any, TypeVar, get_type_hints
 from zlib import crc32
 
-from gitfault.auditing.reading import Reading
+from gitfault.auditing.reading import LONGEST_FAULT, Reading
 from gitfault.errors import InputError
 from gitfault.storage.files import replace_file
 
 VERSION = 1
 IMPORTED_READER = "--import"  # the name of whichever model answered exported prompts
 _EXPORTED = "exported"
+_DIGEST = re.compile("[0-9a-f]{16}")
 _LARGEST_NUMBER = 2**32
 
 _Record = TypeVar("_Record", "Answer", "StoredControl")
@@ -163,6 +165,11 @@ def _records(kind: type[_Record], rows: Iterable[Mapping[str, Any]]) -> list[_Re
 
 def _check(answers: list[Answer]) -> None:
     for answer in answers:
-        in_range = 0 <= answer.rating <= 100 and 0 <= answer.statements < _LARGEST_NUMBER
-        if not (in_range and 1 <= (answer.line or 1) <= answer.lines and 0 <= int(answer.digest, 16) < 2**64):
+        if not (
+            _DIGEST.fullmatch(answer.digest)
+            and 0 <= answer.rating <= 100
+            and 0 <= answer.statements < _LARGEST_NUMBER
+            and 1 <= (answer.line or 1) <= answer.lines
+            and len(answer.fault or "") <= LONGEST_FAULT
+        ):
             raise ValueError

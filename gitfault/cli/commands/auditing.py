@@ -53,7 +53,8 @@ def audit(
         int, typer.Option(min=1, metavar="SECONDS", help="The time limit for one call of the reader.")
     ] = TIMEOUT_SECONDS,
     batch_tokens: Annotated[
-        int, typer.Option(min=500, metavar="N", help="The size of a prompt. Lower it for a model with a small context.")
+        int,
+        typer.Option(min=1500, metavar="N", help="The size of a prompt. Lower it for a small model."),
     ] = BATCH_TOKENS,
     all: Annotated[bool, typer.Option("--all", help="Then list every method, in rank order.")] = False,
     top: Annotated[int | None, typer.Option(min=1, metavar="N", help="Then list at most N.")] = None,
