@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from gitfault.api.ranking import rank as rank
     from gitfault.api.reporting import report as report
     from gitfault.api.reviewing import start_review as start_review
+    from gitfault.api.unfixed import unfixed as unfixed
     from gitfault.errors import GitfaultError as GitfaultError
     from gitfault.errors import InputError as InputError
     from gitfault.errors import UsageError as UsageError
@@ -48,6 +49,7 @@ _EXPORTS = {
     "api.ranking": ("rank",),
     "api.reporting": ("report",),
     "api.reviewing": ("start_review",),
+    "api.unfixed": ("unfixed",),
     "errors": ("GitfaultError", "InputError", "UsageError"),
     "output.report.page": ("report_html",),
     "research.api": ("dataset", "study_arisholm", "study_ogino"),

@@ -74,13 +74,13 @@ def test_csv_holds_no_formula(text):
 @given(hostile)
 def test_json_and_annotations_keep_the_path(text):
     result = ranking(text)
-    (finding,) = json.loads(annotations.sarif(result.methods))["runs"][0]["results"]
+    (finding,) = json.loads(annotations.sarif(annotations.annotations_of(result)))["runs"][0]["results"]
     uri = finding["locations"][0]["physicalLocation"]["artifactLocation"]["uri"]
-    (line,) = annotations.github(result.methods).splitlines()
+    (line,) = annotations.github(annotations.annotations_of(result)).splitlines()
     properties = dict(field.split("=", 1) for field in line.split("::")[1].removeprefix("warning ").split(","))
 
     assert json.loads(records.ranking_json(result).encode("ascii"))["methods"][0]["path"] == text
-    assert json.loads(annotations.gitlab(result.methods))[0]["location"]["path"] == text
+    assert json.loads(annotations.gitlab(annotations.annotations_of(result)))[0]["location"]["path"] == text
     assert unquote(uri, errors="surrogateescape") == text
     assert list(properties) == ["file", "line", "title"]
     assert printable(unquote(properties["file"])) == printable(text)

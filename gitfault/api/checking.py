@@ -16,6 +16,7 @@ from gitfault.api.marking import covered, is_checked_out, marked_within, marks_f
 from gitfault.api.opening import Location, Options
 from gitfault.api.project import Project
 from gitfault.api.readings import AuditedForecaster
+from gitfault.api.unfixed import copies_to_warn_about
 from gitfault.git.ranges import Change, changed_paths, read_range, unpushed
 from gitfault.git.repository import Repository
 from gitfault.review.listing import Listing
@@ -54,9 +55,11 @@ def check_change(project: Project, change: Change, at: str | None = None) -> War
         return replace(quiet, change=NO_RISK)
     of_change = ChangeForecaster(project, change.tip, change.bases)
     assessment = of_change.assessment
-    quiet = replace(quiet, change=assessment.risk)
+    copies, cleared_copies = copies_to_warn_about(project, change, at)
+    quiet = replace(quiet, change=assessment.risk, unfixed=copies, newly_reviewed_copies=cleared_copies)
     if not len(risky := assessment.to_warn_about(settings.warn)):
-        return replace(quiet, notes=(*notes.on_project(project),))
+        checked_out = not copies or is_checked_out(project, change.tip)
+        return replace(quiet, checked_out=checked_out, notes=(*notes.on_project(project),))
 
     forecaster = AuditedForecaster(project, change.tip, at, of_change)
     forecast = forecaster.forecast

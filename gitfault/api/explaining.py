@@ -9,6 +9,7 @@ import numpy as np
 from gitfault.api.marking import covered, marks_for
 from gitfault.api.opening import Location, Options, find_row, open_at
 from gitfault.api.readings import AuditedForecaster
+from gitfault.api.unfixed import with_copies
 from gitfault.errors import InputError
 from gitfault.history.columns import Rows
 from gitfault.labels.reports import CommitSummary, past_fixes
@@ -48,6 +49,8 @@ def explain(path: Location, target: str | int, *, at: str | None = None, **optio
     sizes = forecast.inventory.table.statements
     budget = BudgetSpec.from_setting(project.settings.budget).of(int(sizes.sum()))
     (method,) = Listing.of(forecast, np.array([position])).methods([rank], forecaster.reasons([position]))
+    if not reviewed[position]:
+        (method,) = with_copies(project, source, [method], only_clearest=False)
     return Explanation(
         commit=forecast.commit,
         method=forecaster.readings.added_to([method])[0],

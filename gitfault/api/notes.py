@@ -26,6 +26,7 @@ _LEFT_OUT = {
     Role.EXCLUDED: "under fault.exclude",
 }
 EMPTY_RANGE = "this range has no commits. For what another branch adds, write HEAD..BRANCH."
+NOT_CHECKED_OUT = "the range's last commit is not checked out, so the lines may differ from those in your files"
 
 
 def on_project(project: Project) -> Iterator[str]:
@@ -71,7 +72,7 @@ def on_code(code: CodeToRank) -> Iterator[str]:
     if code.bases == (code.source,):
         yield f"{EMPTY_RANGE} For edits that are not committed, use --staged or --since HEAD."
     elif not code.project.repo.bare and not is_checked_out(code.project, code.source):
-        yield "the range's last commit is not checked out, so the lines may differ from those in your files"
+        yield NOT_CHECKED_OUT
 
 
 def on_paths(pathspecs: Sequence[str], candidates: Candidates, *, of_change: bool = False) -> Iterator[str]:

@@ -16,6 +16,7 @@ from gitfault.api.left_out import source_roots, unread_files
 from gitfault.api.marking import marked_within
 from gitfault.api.opening import Location, Options, each, open_at
 from gitfault.api.readings import AuditedForecaster
+from gitfault.api.unfixed import copies_to_warn_about, with_copies
 from gitfault.errors import UsageError
 from gitfault.git.ranges import Change
 from gitfault.history.columns import Mask
@@ -74,6 +75,7 @@ def rank(
 
         return rank_commits(code, list_options, each(paths))
     ranking = rank_code(code, list_options, each(paths), [Path(path, report) for report in each(coverage)])
+    ranking = _with_unfixed_copies(ranking, code, each(paths))
     return _with_source(ranking, code) if with_source else ranking
 
 
@@ -154,6 +156,20 @@ def _newly_reviewed(code: CodeToRank, forecast: Forecast, reviewed: Mask, reason
         reviewed & marked_within(code.project, Change(code.source, code.bases), forecast.inventory)
     )
     return Listing.of(forecast, positions).methods((positions + 1).tolist(), reasons(positions.tolist()))
+
+
+def _with_unfixed_copies(ranking: Ranking, code: CodeToRank, paths: Sequence[str]) -> Ranking:
+    """A range gets the copies that its own commits missed. Any other list gets those that past fixes missed in it."""
+    if not code.is_change:
+        within_budget = [method for method in ranking.methods if method.rank <= ranking.within_budget]
+        filled = {
+            method.id: method for method in with_copies(code.project, code.source, within_budget, only_clearest=True)
+        }
+        return replace(ranking, methods=tuple(filled.get(method.id, method) for method in ranking.methods))
+    if not (isinstance(code.source, str) and code.bases):
+        return ranking
+    copies, cleared = copies_to_warn_about(code.project, Change(code.source, code.bases), code.at, paths)
+    return replace(ranking, unfixed=copies, newly_reviewed_copies=cleared)
 
 
 def _with_source(ranking: Ranking, code: CodeToRank) -> Ranking:

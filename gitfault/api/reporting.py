@@ -14,6 +14,7 @@ from gitfault.api.candidates import CodeToRank
 from gitfault.api.opening import Location, Options, open_at
 from gitfault.api.project import Project, Source
 from gitfault.api.readings import AuditedForecaster
+from gitfault.api.unfixed import with_copies
 from gitfault.backtesting.results import Backtest
 from gitfault.backtesting.schedule import RELEASES, releases_to_test
 from gitfault.errors import InputError, UsageError
@@ -89,6 +90,7 @@ def report(
     without_people = cache(_anonymiser(project, source, forecast).without_people)
     reasons = forecaster.reasons(explained.tolist(), edit_subject=without_people)
     methods = Listing.of(forecast, positions).methods(range(1, len(positions) + 1), reasons)
+    methods[: len(explained)] = with_copies(project, source, methods[: len(explained)], only_clearest=True)
     fixes = past_fixes(project.past(source), forecast.rows[positions].tolist())
     site = hosting_site(remote_urls(project.repo), hosting)
     backtest = backtest_list(project, forecast.commit)

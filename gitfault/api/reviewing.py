@@ -12,6 +12,7 @@ from gitfault.api.marking import add_marks, covered, marks_for, owners_of
 from gitfault.api.opening import Location, Options, each, open_at
 from gitfault.api.project import Pending
 from gitfault.api.ranking import rank_code
+from gitfault.api.unfixed import with_copies
 from gitfault.review.budget import EVERYTHING, BudgetSpec, ReviewerShare
 from gitfault.review.listing import ListOptions
 from gitfault.review.marks import Mark, writable_marks_file
@@ -90,6 +91,8 @@ def _look_up(batch: Batch, code: CodeToRank, paths: Sequence[str]) -> BatchInCod
     only_the_batch = replace(code, marks=set(), only=frozenset(ids.values()))
     ranking = rank_code(only_the_batch, ListOptions(budget=EVERYTHING), paths)
     methods = ranking.methods
+    if not code.is_change:
+        methods = with_copies(project, code.source, methods, only_clearest=False)
     if code.since and code.bases:
         methods = at_changed_lines(project, code.source, methods, code.bases[0])
     by_id = {method.id: method for method in methods}

@@ -13,6 +13,7 @@ SECTIONS = {
         "rank": "ranking",
         "review": "reviewing",
         "explain": "ranking",
+        "unfixed": "unfixed",
         "audit": "auditing",
         "reviewed": "reviewing",
     },

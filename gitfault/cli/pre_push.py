@@ -57,15 +57,18 @@ def _warn(repo: Repository, pushed: list[tuple[str, Warnings]]) -> int:
     new = ShownWarnings(Cache.of(repo)).keep_new(pushed)
     if not new:
         return 0
-    from gitfault.output import table, wording
+    from gitfault.output import table, unfixed, wording
     from gitfault.output.terminal import Terminal
 
+    # Git runs a hook in the root, and tells it where the user is.
+    terminal = Terminal.of(sys.stderr, os.environ.get("GIT_PREFIX", ""))
     if risky := [warnings for warnings in new if warnings.methods]:
-        # Git runs a hook in the root, and tells it where the user is.
-        streams.emit_aside(table.push_warning(risky, Terminal.of(sys.stderr, os.environ.get("GIT_PREFIX", ""))))
+        streams.emit_aside(table.push_warning(risky, terminal))
+    if with_copies := [warnings for warnings in new if warnings.unfixed]:
+        streams.emit_aside(unfixed.push_warning(with_copies, terminal))
     if unread := [file for warnings in new for file in warnings.unread]:
         streams.note(f"gitfault: {wording.unread(unread)}")
-    if not any(warnings.strict for warnings in risky):
+    if not any(warnings.strict for warnings in risky + with_copies):
         return 0
     streams.note("gitfault: fault.strict stops this push. To send it anyway: git push --no-verify")
     return STOP_THE_PUSH

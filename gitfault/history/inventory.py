@@ -47,7 +47,7 @@ class Inventory:
         """`files` hold these versions, and are in the order of `Files.path`. `lines` must cover their blobs."""
         versions = history.versions.take(rows)
         table = MethodTable.zeros(len(rows))
-        table.id, table.digest = _told_apart(versions.id), versions.digest
+        table.id, table.digest = told_apart(versions.id), versions.digest
         table.statements = history.measures_of(rows).statements
         table.start_line, table.end_line = _lines(files, versions, lines)
         used, positions = np.unique([versions.path, versions.owner, versions.signature], return_inverse=True)
@@ -132,13 +132,13 @@ def _lines(files: Files, versions: Versions, lines: Lines) -> tuple[Ints, Ints]:
     return lines.first[rows], lines.last[rows]
 
 
-def _told_apart(ids: Ints) -> Ints:
+def told_apart(ids: Ints) -> Ints:
     """Two branches can carry one method to two places, and a merge keep both. The later path's id then counts up."""
     if len(distinct(ids)) == len(ids):
         return ids
     seen: Counter[int] = Counter()
-    told_apart = []
+    distinct_ids = []
     for number in ids.tolist():
-        told_apart.append(number ^ seen[number])
+        distinct_ids.append(number ^ seen[number])
         seen[number] += 1
-    return np.array(told_apart, np.uint64)
+    return np.array(distinct_ids, np.uint64)

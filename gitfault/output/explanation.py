@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from gitfault.output import unfixed
 from gitfault.output.history import commit_line, commit_record
 from gitfault.output.json import document
 from gitfault.output.records import record
@@ -36,6 +37,7 @@ def table(explanation: "Explanation", terminal: Terminal) -> str:
             terminal.paint(terminal.place(method.path, method.line), "cyan"),
             "",
             *terminal.pairs(facts.items()),
+            *unfixed.in_method(method.unfixed, terminal),
             *_factors(
                 "What raises its risk, compared with this project's average code", raising, "red", topic_width, terminal
             ),

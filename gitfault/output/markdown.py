@@ -6,14 +6,16 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
 from gitfault.languages import language_of
-from gitfault.output import wording
+from gitfault.output import unfixed, wording
 from gitfault.output.history import LONGEST_SUBJECT, SHORT_ID
 from gitfault.output.terminal import page
-from gitfault.output.text import counted, printable, printable_code, shortened
+from gitfault.output.text import counted, percent, printable, printable_code, shortened
 from gitfault.review.results import RankedEntry, RankedMethod, Ranking, Warnings
+from gitfault.unfixed_copies.findings import UnfixedCopies, UnfixedCopy
 
 # GitHub drops a step's summary that is over 1 MiB, and one step may write the tables of both `rank` and `check`.
 _LARGEST_TABLE_BYTES = 500_000
+_MOST_COPIES = 50
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&~$!]|(?<=[@#])(?=\w)|:(?=//|\w+:)|(?<=www)\.")
 _SAFE_IN_CODE = re.compile(r"[\w./:$,()\[\]#-][\w./:$,()\[\]# -]*")
 
@@ -28,7 +30,7 @@ def ranking(result: Ranking) -> str:
         body += ["", " ".join(wording.legend(result))]
     parts = (wording.headline(result), wording.share_line(result), *wording.about_change(result.change))
     summary = ". ".join(filter(None, parts))
-    return section("Where to review first", summary, [*body, *_sources(result.methods)])
+    return section("Where to review first", summary, [*body, *_missed_by(result), *_sources(result.methods)])
 
 
 def warnings(result: Warnings) -> str:
@@ -37,7 +39,13 @@ def warnings(result: Warnings) -> str:
     hidden = wording.hidden_warnings(result)
     why = wording.change_reasons(result.change) if result.change and result.methods else None
     summary = ". ".join(filter(None, (wording.warning_headline(result), why, wording.warning_outcome(result))))
-    return section("The risk of this change", summary, [*table, *(["", escaped(hidden)] if hidden else [])])
+    body = [*table, *(["", escaped(hidden)] if hidden else []), *_missed_by(result)]
+    return section("The risk of this change", summary, body)
+
+
+def unfixed_copies(result: UnfixedCopies) -> str:
+    body = ["", unfixed.LEGEND, *_copies(result.unfixed, own_change=False)] if result.unfixed else []
+    return section("Copies that a fix missed", unfixed.headline(result), body)
 
 
 def section(title: str, summary: str, body: list[str]) -> str:
@@ -58,6 +66,26 @@ def _table(rows: Sequence[RankedEntry], figures: dict[str, list[str]], level: st
     if missing := len(lines) - fitting:
         lines[fitting:] = ["", f"{counted(missing, 'more row')} did not fit. The formats CSV and JSON have all."]
     return ["", *lines]
+
+
+def _missed_by(change: Ranking | Warnings) -> Iterator[str]:
+    if change.unfixed:
+        yield from ("", f"**{unfixed.headline_of_change(change.unfixed)}.**", *_copies(change.unfixed, own_change=True))
+    if cleared := unfixed.cleared_by_change(change.newly_reviewed_copies):
+        yield from ("", escaped(cleared))
+
+
+def _copies(copies: Sequence[UnfixedCopy], *, own_change: bool) -> Iterator[str]:
+    for copy in copies[:_MOST_COPIES]:
+        fix, missed = unfixed.comparison(copy)
+        yield from ("", f"#### {_code(copy.method.short_name)}, confidence {percent(copy.confidence)}")
+        yield from ("", escaped(unfixed.sentences(copy, own_change=own_change)))
+        yield from ("", f"`{copy.fix[:SHORT_ID]}` of {copy.date}: {escaped(shortened(copy.subject, LONGEST_SUBJECT))}")
+        yield from ("", *_fenced("\n".join(f"{line.sign} {line.text}" for line in fix), "diff"))
+        yield from ("", _code(f"{copy.method.path}:{copy.line}"))
+        yield from ("", *_fenced("\n".join(line.text for line in missed), language_of(copy.method.path).lexer))
+    if more := len(copies[_MOST_COPIES:]):
+        yield from ("", f"{counted(more, 'more place')} did not fit. The formats CSV and JSON have all.")
 
 
 def _sources(methods: Sequence[RankedMethod]) -> Iterator[str]:

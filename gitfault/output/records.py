@@ -8,12 +8,17 @@ from gitfault.history.method import Method
 from gitfault.output.csv import csv_text, spreadsheet_cell
 from gitfault.output.json import document
 from gitfault.review.results import RankedEntry, RankedMethod, Ranking, Warnings
+from gitfault.unfixed_copies.findings import UnfixedCopies, UnfixedCopy
 
 _FIGURES = ("statements", "probability", "expected_faults", "score", "reasons")
 _CSV_COLUMNS = {
     "method": ("rank", "id", "path", "class", "name", "signature", "start_line", "end_line", "line", *_FIGURES),
     "class": ("rank", "path", "class", "name", "start_line", "end_line", "line", "methods", *_FIGURES),
 }
+_UNFIXED_COLUMNS = (
+    *("id", "path", "class", "name", "signature", "line", "confidence", "kind"),
+    *("fix", "date", "subject", "fixed_path", "fixed_class", "fixed_name"),
+)
 _COVERAGE_COLUMNS = ("coverage", "untested_lines", "partly_tested_lines")
 
 
@@ -30,6 +35,7 @@ def ranking_json(result: Ranking) -> str:
             **({"since": result.since} if result.since else {}),
             **({"share": asdict(result.share)} if result.share else {}),
             **({"unread": [*map(asdict, result.unread)]} if result.of_change else {}),
+            **({"unfixed": [*map(copy_record, result.unfixed)]} if result.of_change else {}),
             "too_long": [{"rank": method.rank, **record(method)} for method in result.too_long],
             "classes" if result.level == "class" else "methods": _ranked_records(result),
         }
@@ -45,8 +51,14 @@ def warnings_json(result: Warnings) -> str:
             "methods": [record(method) for method in result.methods],
             "unread": [*map(asdict, result.unread)],
             "newly_reviewed": [record(method) for method in result.newly_reviewed],
+            "unfixed": [*map(copy_record, result.unfixed)],
         }
     )
+
+
+def unfixed_json(result: UnfixedCopies) -> str:
+    copies = [*map(copy_record, result.unfixed)]
+    return document({"commit": result.commit, "reviewed": result.reviewed, "unfixed": copies})
 
 
 def ranking_csv(result: Ranking) -> str:
@@ -56,6 +68,27 @@ def ranking_csv(result: Ranking) -> str:
 
 def warnings_csv(result: Warnings) -> str:
     return as_csv(_CSV_COLUMNS["method"][1:], [record(method) for method in result.methods])
+
+
+def unfixed_csv(result: UnfixedCopies) -> str:
+    records = [*map(copy_record, result.unfixed)]
+    flat = [fields | {f"fixed_{key}": value for key, value in fields["fixed"].items()} for fields in records]
+    return as_csv(_UNFIXED_COLUMNS, flat)
+
+
+def copy_record(copy: UnfixedCopy) -> dict[str, Any]:
+    excerpts = {"lines": copy.lines, "removed": copy.removed, "added": copy.added}
+    return {
+        **method_record(copy.method),
+        "line": copy.line,
+        "confidence": copy.confidence,
+        "kind": copy.kind,
+        "fix": copy.fix,
+        "date": copy.date.isoformat(),
+        "subject": copy.subject,
+        "fixed": method_record(copy.fixed),
+        **{name: [line._asdict() for line in lines] for name, lines in excerpts.items()},
+    }
 
 
 def method_record(method: Method) -> dict[str, Any]:
@@ -77,6 +110,7 @@ def record(row: RankedEntry) -> dict[str, Any]:
         if row.diff:
             fields["diff"] = {"added": row.diff.added, "removed": row.diff.removed, "is_new": row.diff.is_new}
         fields["reading"] = asdict(row.reading) if row.reading else None
+        fields["unfixed"] = [*map(copy_record, row.unfixed)]
     else:
         fields = {"path": row.path, "class": row.class_name, "name": row.short_name, "methods": row.methods}
         fields |= {"start_line": row.start_line, "end_line": row.end_line, "statements": row.statements}

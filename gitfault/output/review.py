@@ -11,7 +11,7 @@ from rich.table import Table
 from rich.text import Text
 
 from gitfault.languages import language_of
-from gitfault.output import wording
+from gitfault.output import unfixed, wording
 from gitfault.output.history import commit_line
 from gitfault.output.terminal import GAP, Terminal, cells, page
 from gitfault.output.text import counted, percent, printable_code
@@ -68,6 +68,7 @@ def method_screen(step: ReviewStep, terminal: Terminal, *, of_change: bool) -> s
             "",
             *terminal.pairs(_facts(method, of_change=of_change)),
             *_fix_names(method, terminal),
+            *unfixed.in_method(method.unfixed, terminal),
         ]
     )
 

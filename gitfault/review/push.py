@@ -7,9 +7,11 @@ from gitfault.git.hooks import RefUpdate
 from gitfault.git.ranges import Change, changed_paths, unpushed, unpushed_among
 from gitfault.git.refs import has_remotes, peel
 from gitfault.git.repository import Repository
+from gitfault.history.method import Method
 from gitfault.languages import NAMES
-from gitfault.review.results import RankedMethod, Warnings
+from gitfault.review.results import Warnings
 from gitfault.storage.cache import Cache, Entry, fingerprint
+from gitfault.unfixed_copies.findings import UnfixedCopy
 
 # Also of the languages that are not read, since a change to those must not pass for checked.
 SOURCE_FILES = tuple(f":(top)*{suffix}" for suffix in NAMES)
@@ -59,6 +61,7 @@ class ShownWarnings:
             new = replace(
                 warnings,
                 methods=tuple(method for method in warnings.methods if _name(method) not in hidden_methods),
+                unfixed=tuple(copy for copy in warnings.unfixed if _copy_name(copy) not in hidden_methods),
                 unread=tuple(file for file in warnings.unread if file.path not in shown),
             )
             if keys := _keys_in(new):
@@ -74,9 +77,13 @@ class ShownWarnings:
                 self._cache.drop(_KIND, fingerprint(update.remote_ref))
 
 
-def _name(method: RankedMethod) -> str:
+def _name(method: Method) -> str:
     return f"{method.path}\0{method.target}"
 
 
+def _copy_name(copy: UnfixedCopy) -> str:
+    return f"{_name(copy.method)}\0{_name(copy.fixed)}"
+
+
 def _keys_in(warnings: Warnings) -> set[str]:
-    return {*map(_name, warnings.methods), *(file.path for file in warnings.unread)}
+    return {*map(_name, warnings.methods), *map(_copy_name, warnings.unfixed), *(file.path for file in warnings.unread)}

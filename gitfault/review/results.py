@@ -148,6 +148,8 @@ class Ranking:
     reviewed_in_change: tuple[Method, ...] = ()  # A change's own author may have set the marks, so they are named.
     newly_reviewed: tuple[RankedMethod, ...] = ()  # those of them whose marks the change itself adds
     unread: tuple[UnreadFile, ...] = ()  # production files of the change that could not be read
+    unfixed: tuple[UnfixedCopy, ...] = ()  # the copies that the change's commits missed
+    newly_reviewed_copies: tuple[UnfixedCopy, ...] = ()  # those that a mark clears which the base lacks
     notes: tuple[str, ...] = ()
 
     @property
@@ -169,4 +171,6 @@ class Warnings:
     strict: bool = False  # the setting fault.strict
     checked_out: bool = True  # If not, the places are not those of the working tree.
     unread: tuple[UnreadFile, ...] = ()  # production files of the change that could not be read
+    unfixed: tuple[UnfixedCopy, ...] = ()  # the copies that the change's commits missed
+    newly_reviewed_copies: tuple[UnfixedCopy, ...] = ()  # those that a mark clears which the base lacks
     notes: tuple[str, ...] = ()

@@ -125,12 +125,13 @@ def check(
     """Warn if a change is among the riskiest.
 
     The change is judged by what it does, and by the settings from before it. fault.warn is the share of changes that
-    get a warning: 10% unless you set it.
+    get a warning: 10% unless you set it. Whatever its risk, it gets a warning if it edits some code and leaves a copy
+    of that code as it was.
     """
     with working(jobs, allow_shallow) as options:
         warnings = gitfault.check(".", range, at=at, **options)
     lists.write(warnings, form, output)
-    if strict and warnings.methods:
+    if strict and (warnings.methods or warnings.unfixed):
         raise typer.Exit(failures.WARNINGS)
 
 

@@ -1,0 +1,100 @@
+"""Reads the code of methods' versions from the files that hold them."""
+
+from collections.abc import Mapping
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from gitfault.git.objects import Absent, BlobReader
+from gitfault.history.columns import Ints
+from gitfault.history.moment import Moment
+from gitfault.history.tables import NONE
+from gitfault.languages.outline import Key
+from gitfault.languages.source import SourceFile
+from gitfault.languages.text import UnreadableError
+from gitfault.unfixed_copies.statements import MethodCode
+
+_KEPT_FILES = 200
+_KEPT_METHODS = 2000
+
+
+class Location(NamedTuple):
+    """A version of a method, in a version of its file."""
+
+    path: str
+    blob: str
+    key: Key
+
+
+class Sources:
+    """`unstored` holds the blobs of the working tree, which git does not have."""
+
+    def __init__(self, moment: Moment, blobs: BlobReader, unstored: Mapping[str, bytes | Absent]) -> None:
+        self._moment, self._history = moment, moment.history
+        self._blobs, self._unstored = blobs, unstored
+        self._last_read: dict[str, SourceFile] = {}  # by path
+        self._file = lru_cache(_KEPT_FILES)(self._read_file)
+        self.code = lru_cache(_KEPT_METHODS)(self._read_code)
+
+    def before(self, change: int) -> Location:
+        versions = self._history.versions
+        return self.at_commit(versions.previous.item(change), self._history.first_parents[versions.commit.item(change)])
+
+    def after(self, change: int) -> Location:
+        return self.at_commit(change, self._history.versions.commit.item(change))
+
+    def live(self, version: int) -> Location:
+        files = self._moment.live_files
+        return self._location(
+            version, files.readable[np.searchsorted(files.path, self._history.versions.path[version])]
+        )
+
+    def at_commit(self, version: int, commit: int) -> Location:
+        """The commit must hold the version."""
+        paths, commits, blobs = self._files_by_path
+        path = self._history.versions.path.item(version)
+        rows = slice(*np.searchsorted(paths, [path, path + 1]))
+        # Where the file changed on other branches too, only the chain of first parents tells which version is meant.
+        blob_of = dict(zip(commits[rows].tolist(), blobs[rows].tolist(), strict=True))
+        while commit not in blob_of and commit != NONE:
+            commit = self._history.first_parents[commit]
+        return self._location(version, blob_of.get(commit, NONE))
+
+    def name(self, version: int) -> Key:
+        versions, strings = self._history.versions, self._history.strings
+        return strings[versions.owner[version]], strings[versions.signature[version]]
+
+    def file(self, location: Location) -> SourceFile | None:
+        """Return None if the method can't be read, as in a partial clone."""
+        file = self._file(location.path, location.blob) if location.blob else None
+        return file if file and location.key in file.outline.methods else None
+
+    def _read_code(self, location: Location) -> MethodCode | None:
+        if not (file := self.file(location)):
+            return None
+        return MethodCode.read(location.key, file.outline.methods[location.key].clauses, file.language.keywords)
+
+    def _read_file(self, path: str, blob: str) -> SourceFile | None:
+        (source,) = [self._unstored[blob]] if blob in self._unstored else self._blobs.read([blob])
+        if isinstance(source, Absent):
+            return None
+        earlier = self._last_read.pop(path, None)
+        try:
+            self._last_read[path] = SourceFile(path, source, earlier.outline if earlier else None)
+        except UnreadableError:
+            return None
+        if len(self._last_read) > _KEPT_FILES:
+            del self._last_read[next(iter(self._last_read))]
+        return self._last_read[path]
+
+    def _location(self, version: int, blob: int) -> Location:
+        strings = self._history.strings
+        path = strings[self._history.versions.path[version]]
+        return Location(path, "" if blob == NONE else strings[blob], self.name(version))
+
+    @cached_property
+    def _files_by_path(self) -> tuple[Ints, Ints, Ints]:
+        files = self._history.files
+        order = np.argsort(files.path)
+        return files.path[order], files.commit[order], files.readable[order]
