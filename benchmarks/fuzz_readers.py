@@ -11,7 +11,7 @@ from gitfault.history.method import Method
 from gitfault.history.releases import version_of
 from gitfault.history.scope import Scope
 from gitfault.labels.trackers.exports import read_export
-from gitfault.languages.java.outline import read_outline
+from gitfault.languages import read_outline
 from gitfault.languages.text import UnreadableError, text_lines
 from gitfault.review import marks, targets
 from gitfault.review.budget import BudgetSpec
@@ -38,6 +38,28 @@ public class Cart<T extends Item> implements Priced {
     }
 }
 '''
+KOTLIN = b'''@file:JvmName("Carts")
+package shop
+import java.util.*
+/** A /* nested */ cart. */
+class Cart<T : Item> @Inject constructor(val size: Int = 1) : Base({ size }), Priced by prices {
+    private val task = object : Runnable { override fun run() { go("}") } }
+    val total by lazy { lines.sumOf { it.count } }
+    var name: String? = null
+        get() = field ?: "${size.let { "$it }" }}"
+        private set(value) { field = value }
+    enum class Kind { ONE { override fun value() = 1 }, TWO({ 2 }); open fun value() = '{'.code }
+    init { check(size > 0) }
+    constructor(text: String) : this(text.length)
+    suspend fun <R> List<R>?.`pay all`(block: (Int) -> Unit = {}, vararg codes: String): Int {
+        for (line in lines) if (line == null) continue else if (a && b) sum += line?.count ?: return 0
+        try { log("""
+            text ${"""}"""}""") } catch (error: Oops) { throw Oops(error) } finally { close() }
+        return when (kind) { is Box if kind.open -> 1; in 1..2 -> { 2 } else -> sum }
+    }
+    companion object { fun empty() = Cart<Item>() }
+}
+'''
 SETTINGS = b"""[fault]\n\tbudget = 5%\n\tstrict = yes\n\tinclude = tools/**/[a-z]*.java, gen\n\texclude = "web/"
 \treleaseTags = v[0-9]*\n\tfixPattern = "^(fix|bug)\\\\b"\n\tfix = 0123abc\n\tissues = issues.csv\n"""
 MARKS = b"# gitfault reviewed marks, version 1\nshop.Cart#total(int, String) 0123456789abcdef fedcba9876543210\n"
@@ -53,6 +75,7 @@ TARGETS = (
     b"'shop.Cart#total(final java.util.List<Map<A, B>> items, int... more)'",
     b"at app//shop.Cart$1.lambda$total$0(Cart.java:12) ~[shop.jar:1.0]",
     b"Cart.<init>",
+    b"at shop.CartKt$total$$inlined$map$1.invoke$lambda$0(Cart.kt:12)",
 )
 JACOCO = (Path(__file__).parents[1] / "tests/data/jacoco/jacoco.xml").read_bytes()
 TAGS = (b"v7.7.0.202606012155-r", b"netty-4.2.7.Final", b"rel/2.26.0", b"REL_3_0", b"archive/backport-1-to-4.0.x")
@@ -70,7 +93,7 @@ CONVENTIONS = {
 
 class Readers:
     SHARES: ClassVar = {
-        "java": 6, "history": 6, "settings": 2, "exports": 2,
+        "java": 6, "kotlin": 6, "history": 6, "settings": 2, "exports": 2,
         "marks": 1, "targets": 1, "budgets": 0.5, "jacoco": 1, "tags": 0.5,
     }  # fmt: skip
 
@@ -81,14 +104,19 @@ class Readers:
         self._sources = [file.read_bytes() for file in sorted(java_folder.rglob("*.java"))] if java_folder else [JAVA]
 
     def java(self, mutant, chance):
+        self._read(PATH, chance.choice([JAVA, chance.choice(self._sources)]), mutant)
+
+    def kotlin(self, mutant, _):
+        self._read("Cart.kt", KOTLIN, mutant)
+
+    def _read(self, path, original, mutant):
         """An earlier outline must change nothing, and every method must lie within its file."""
-        original = chance.choice([JAVA, chance.choice(self._sources)])
         versions = [original, mutant(original), mutant(original)]
         earlier = None
         for source in versions:
             with suppress(UnreadableError):
-                whole = read_outline(source)
-                earlier = read_outline(source, earlier) if earlier else whole
+                whole = read_outline(path, source)
+                earlier = read_outline(path, source, earlier) if earlier else whole
                 assert (earlier.methods, [*earlier.lines()]) == (whole.methods, [*whole.lines()])
                 assert all(1 <= first <= last <= len(text_lines(source)) + 1 for _, first, last in whole.lines())
 

@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gitfault.languages import read_outline
+from gitfault.languages.clauses import substitutions
 from gitfault.languages.outline import OUTSIDE_METHODS
 from gitfault.languages.source import SourceFile
 
@@ -116,6 +117,7 @@ def test_the_same_logic_counts_the_same_as_in_java(java, kotlin):
         "fun f() { /* a /* nested } */ { */ }",
         "context(scope: Scope) fun f() = when (a) {\n is B if a.ok -> set(1)\n else -> open()\n }",
         "val f =\n fun(a: Int) { b(a) }",
+        "fun f() = if (a) b else\n object : R { fun g() {} }",
         "fun f() { a( ; }",
         "fun f() {\n    if (x) {\n      a()\n  }",
         "fun f() {\n      a()\n    }\n  }",
@@ -134,6 +136,18 @@ def test_layout_comments_and_last_commas_are_no_change():
         only_method(f"fun f() = {call}").digest for call in ('g(1, "a b")', 'g(\n1, /* x */ "a b",\n)', 'g(1, "ab")')
     ]
     assert digests[0] == digests[1] != digests[2]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_rename"),
+    [
+        (b"val sum = 0", b"val total = 0", True),
+        (b"fun f(a: Int, sum: Int", b"fun f(a: Int, total: Int", True),
+        (b"for (i in 0 until sum", b"for (i in 0 until total", False),
+    ],
+)
+def test_only_a_declaration_renames(old, new, is_rename):
+    assert substitutions(old, new)[1] == ({(b"sum", b"total")} if is_rename else set())
 
 
 def test_clauses_and_comments_are_located():

@@ -131,7 +131,7 @@ class StoredReadings:
         pairs = [(method, self.opinions.get(method.digest)) for method in methods]
         lines: dict[str, list[str]] = {}
         if paths := {method.path for method, opinion in pairs if opinion and opinion.may_have_moved(method)}:
-            from gitfault.languages.source import text_lines
+            from gitfault.languages.text import text_lines
 
             lines = {path: text_lines(text) for path, text in read_sources(self._project, self._source, paths).items()}
         return [opinion.reading(method, lines.get(method.path, ())) if opinion else None for method, opinion in pairs]

@@ -7,7 +7,7 @@ import re
 from array import array
 from zlib import crc32
 
-_CONDITION = re.compile(rb"(?:if|while|for|switch) *\(")
+_CONDITION = re.compile(rb"(?:if|while|for|switch|when ) *\(")
 WORD = re.compile(rb"([\w$\x80-\xff]+)")
 _NOT_PUNCTUATION = bytes(byte for byte in range(256) if WORD.match(bytes([byte]))) + b" "
 _NOT_TYPES = frozenset(b"return new throw case else instanceof assert yield extends implements throws do".split())
@@ -15,6 +15,8 @@ _KEYWORDS = _NOT_TYPES | frozenset(
     b"public protected private static final abstract synchronized volatile transient native default "
     b"void boolean byte short int long char float double var true false null".split()
 )
+# In Kotlin a name may follow these, as one follows a type where it is declared.
+_OPERATOR_WORDS = frozenset(b"in is as by to until downTo step and or xor shl shr ushr".split())
 _TYPE_OPENERS = frozenset(b"class interface enum record".split())
 # Not `synchronized` or `volatile`: to drop one of these is a usual way to write a bug.
 _MODIFIERS = tuple(b"public protected private internal static abstract default strictfp open override".split())
@@ -74,7 +76,10 @@ def _declares(parts: list[bytes], at: int) -> bool:
     if at < 3 or parts[at] in _KEYWORDS or parts[at][:1].isdigit():
         return False
     previous, gap, following = parts[at - 2], parts[at - 1], parts[at + 1].strip()
-    if previous in _TYPE_OPENERS:
+    is_kotlin_parameter = following.startswith(b":") and gap.rstrip().endswith((b"(", b",")) and b"fun" in parts
+    if previous in _TYPE_OPENERS or is_kotlin_parameter:
         return True
+    if previous in _OPERATOR_WORDS and gap.isspace():
+        return False
     after_type = previous not in _NOT_TYPES if gap.isspace() else gap[:1] in b">[." and gap.rstrip()[-1:] in b">]"
     return after_type and (following[:1] in b"=,:()" if following else at + 2 == len(parts))

@@ -12,8 +12,6 @@ from gitfault.languages.measures import unnumbered
 from gitfault.languages.outline import Key, Outline
 from gitfault.languages.text import text_lines
 
-__all__ = ["Clause", "SourceFile", "former_digests", "text_lines"]
-
 
 class Clause(NamedTuple):
     code: bytes  # as in `ParsedMethod.clauses`: on one line, without comments
@@ -99,8 +97,12 @@ class SourceFile:
     @cached_property
     def _method_starts(self) -> dict[Key, int]:
         pieces = self.outline.pieces
-        piece_starts = accumulate((len(piece.text) for piece in pieces), initial=0)
-        starts = [start + placed.offset for piece, start in zip(pieces, piece_starts) for placed in piece.methods]  # noqa: B905
+        piece_starts = accumulate((len(piece.text) for piece in pieces[:-1]), initial=0)
+        starts = [
+            start + placed.offset
+            for piece, start in zip(pieces, piece_starts, strict=False)
+            for placed in piece.methods
+        ]
         return dict(zip(self.places, starts, strict=True))
 
     @cached_property

@@ -45,6 +45,8 @@ def head_at(source: bytes, start: int) -> Head:
         if not (part := _PART.match(source, position)):
             break
         end = part.end()
+        if part[0] == b"object" and not modifiers and not _NAME.match(source, end):
+            break  # Without a name it is an expression.
         if part["keyword"]:
             return Head(start, end, part[0], modifiers)
         if part["modifier"]:

@@ -133,19 +133,18 @@ class _Splitter:
         elif head.keyword in _TYPES:
             self._add(_read(text, offset, self._owner_of_members(head, scope), False)._replace(owner=None))
         else:
-            known = self._known[self._known_index[text]] if text in self._known_index else None
-            is_known = known and known.owner == scope.owner and not scope.is_among_enum_entries
-            piece = known if known and is_known else _read(text, offset, scope.owner, scope.is_among_enum_entries)
+            piece = _read(text, offset, scope.owner, scope.is_among_enum_entries)
+            # One that ends with the file may have a bracket open, and would go on further in a longer file.
             is_reusable = head.keyword and end < len(source) and not (scope.is_among_enum_entries or _dangles(text))
             self._add(piece if is_reusable else piece._replace(owner=None))
 
     def _end_of_member(self, head: Head, scope: _Scope) -> tuple[int, bool]:
         """Return where its code ends, or where its members start if it has any, and whether it has."""
         source = self._source
-        end = scanned = head.end
+        end = scanned = head.end  # `end` stays before the comments and white space that were scanned.
         is_entry = scope.is_among_enum_entries and not head.keyword
         may_have_members = head.keyword != b"fun" and scope.depth < _DEEPEST_CLASS
-        awaits_constructor = head.keyword == b"class"
+        awaits_constructor = head.keyword == b"class"  # The primary one may stand on a line of its own.
         next_code = 0
         for found, token_end in lexer.at_top_level(source, head.end, _IN_MEMBER):
             token = found[0]
@@ -167,7 +166,8 @@ class _Splitter:
                 awaits_constructor = awaits_constructor and token != b"("
                 may_have_members = may_have_members and token != b"{"
                 self.is_balanced &= end < len(source) or source.endswith((b")", b"}", b'"'))
-        return max(end, scanned + len(source[scanned:].rstrip()) if source[scanned:].strip() else 0), False
+        last_code = source[scanned:].rstrip()
+        return scanned + len(last_code) if last_code else end, False
 
     def _keyword_after(self, end: int, next_code: int) -> bytes:
         """Return the keyword of the member that starts at `next_code`, if the code up to `end` lets one start."""
@@ -180,8 +180,9 @@ class _Splitter:
 
     def _class(self, header: bytes, offset: int, head: Head, scope: _Scope) -> None:
         owner = self._owner_of_members(head, scope)
-        own_owner = owner if head.keyword in _TYPES else scope.owner
-        piece = _read(header[:-1], offset, own_owner, scope.is_among_enum_entries)
+        # A class's header is its own constructor. That of an enum's entry or a property belongs to the class around it.
+        owner_of_header = owner if head.keyword in _TYPES else scope.owner
+        piece = _read(header[:-1], offset, owner_of_header, scope.is_among_enum_entries)
         self._add(piece._replace(text=header, owner=None))
         is_closed = self._members(_Scope(owner, scope.depth + 1, b"enum" in head.modifiers))
         self.is_balanced &= is_closed

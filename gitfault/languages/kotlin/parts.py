@@ -55,11 +55,11 @@ Captures = Mapping[str, Sequence[Node]]
 def parts_of(root: Node, source: bytes) -> tuple[Parts, set[int]]:
     """Return the parts and the calls' keys."""
     nodes: Captures = defaultdict(tuple, _NODES.captures(root))
-    statement_ifs = [node for node in nodes["if"] if _is_statement(node)]
-    choices = [node for node in nodes["if"] if node not in statement_ifs]  # as Java's `a ? b : c`
+    statement_ifs = [*filter(_is_statement, nodes["if"])]
+    choices = {*nodes["if"]}.difference(statement_ifs)  # as Java's `a ? b : c`
     # `x ?: return` is Java's `if (x == null) return`.
     exits = [elvis for elvis in nodes["elvis"] if (right := elvis.next_sibling) and right.type in _JUMPS]
-    defaults = [elvis for elvis in nodes["elvis"] if elvis not in exits]
+    defaults = {*nodes["elvis"]}.difference(exits)
     results = [body.children[-1] for body in nodes["body"] if source.startswith(b"=", body.start_byte)]
     simple = [node for node in _statements(nodes, statement_ifs) if node.type not in _NOT_SIMPLE]
     calls = [*_calls(nodes["call"], source)]
