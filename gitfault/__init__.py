@@ -1,4 +1,4 @@
-"""Ranks Java methods by the faults that they are expected to hold.
+"""Ranks Java and Kotlin methods by the faults that they are expected to hold.
 
     import gitfault
 

@@ -150,7 +150,7 @@ def test_files_that_cannot_be_read_are_skipped_counted_and_named(shop, clean_lis
     assert [skipped.path for skipped in gitfault.status(shop.root).skipped] == [*unreadable]
     ranking = gitfault.rank(shop.root, all=True)
     assert len(ranking.methods) == len(clean_list)
-    assert any(note.startswith("3 Java files were skipped") for note in ranking.notes)
+    assert any(note.startswith("3 source files were skipped") for note in ranking.notes)
 
 
 def risks(root):

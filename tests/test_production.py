@@ -231,4 +231,4 @@ def test_a_marked_file_that_people_keep_editing_is_production_code(repo):
 
 def test_other_jvm_languages_are_named_when_they_are_over_a_tenth(repo):
     repo.commit("Start", {"src/main/scala/shop/Till.scala": "def pay() = 1\n" * 20}, Cart="void f() { go(); }")
-    assert "only Java is ranked, not this project's Scala" in gitfault.rank(repo.root).notes
+    assert "only Java and Kotlin are ranked, not this project's Scala" in gitfault.rank(repo.root).notes

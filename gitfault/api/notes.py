@@ -41,9 +41,9 @@ def on_forecast(project: Project, forecast: Forecast) -> Iterator[str]:
     if len(forecast) and not forecast.training.snapshots:
         yield "too few fixes to learn from here, so the ranking rests on recent change and on other projects' fixes"
     if forecast.unranked_languages:
-        yield f"only Java is ranked, not this project's {' and '.join(forecast.unranked_languages)}"
+        yield f"only Java and Kotlin are ranked, not this project's {' and '.join(forecast.unranked_languages)}"
     if skipped := len(forecast.skipped):
-        yield f"{skipped:,} Java {'file was' if skipped == 1 else 'files were'} skipped. See: git fault status"
+        yield f"{skipped:,} source {'file was' if skipped == 1 else 'files were'} skipped. See: git fault status"
 
 
 def on_left_out(roots: Sequence[SourceRoot]) -> Iterator[str]:

@@ -17,6 +17,7 @@ from gitfault.features.feature import Topic
 from gitfault.features.method import MethodFeatures
 from gitfault.git.repository import encode
 from gitfault.history.columns import Floats, Ints, Mask, Matrix, Rows, distinct
+from gitfault.history.inventory import class_of
 from gitfault.history.moment import month_of
 from gitfault.history.tables import DAY, NONE, ChangeKind
 from gitfault.labels.faults import FaultLabels
@@ -166,7 +167,8 @@ class _Facts:
         facts = {}
         for caller, callee in zip(callers[oldest_fix_first].tolist(), callees[oldest_fix_first].tolist(), strict=True):
             name, owners = self._name(callee), snapshot.versions.owner
-            class_name = self._history.strings[owners[callee]].rpartition(".")[2]
+            owner, path = (self._history.strings[column[callee]] for column in (owners, snapshot.versions.path))
+            class_name = class_of(owner, path).rpartition(".")[2]
             if _surely_calls(clauses.get(caller, b""), name, class_name, same_class=owners[caller] == owners[callee]):
                 facts[caller] = Fact(f"calls {name}(), which had a bug in {self._month(last_fix[callee])}", True, 2)
         return facts
