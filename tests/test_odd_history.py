@@ -141,7 +141,7 @@ def test_files_that_cannot_be_read_are_skipped_counted_and_named(shop, clean_lis
     unreadable = {
         f"{SOURCES}/Huge.java": java("Huge", "// Padding\n" * 400_000),
         f"{SOURCES}/Stalling.java": java("Stalling", f"void f() {{ {'a<' * 50_000} }}"),
-        f"{SOURCES}/Wide.java": java("Wide", calm("Wide")).encode("utf-16"),
+        f"{SOURCES}/Wide.java": java("Wide", calm("Wide")).encode("utf-16-le"),
     }
     shop.write(unreadable | {f"{SOURCES}/Empty.java": ""})
     if committed:

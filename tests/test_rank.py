@@ -140,7 +140,7 @@ def test_csv_has_the_rows_of_json(shop, tmp_path):
 
 
 def test_what_was_not_ranked_is_noted(shop):
-    shop.write({f"{SOURCES}/Wide.java": java("Wide", "int f() { return 1; }").encode("utf-16")})
+    shop.write({f"{SOURCES}/Wide.java": java("Wide", "int f() { return 1; }").encode("utf-16-le")})
 
     assert "1 source file was skipped" in shop.fault("rank").stderr
     assert [file["path"] for file in shop.fault_json("status")["skipped"]] == [f"{SOURCES}/Wide.java"]
