@@ -99,10 +99,17 @@ runs:
           base=refs/remotes/origin/$GITHUB_BASE_REF
           # The diff shows the lines of the pull request's head, and not those of the trial merge that is checked out.
           range=$base...${HEAD_SHA:-HEAD}
-          check "$range" --format markdown >> "$GITHUB_STEP_SUMMARY"
-          echo >> "$GITHUB_STEP_SUMMARY"
-          git fault rank "$range" --top "$TOP" --format markdown >> "$GITHUB_STEP_SUMMARY"
-          if [ "$STRICT" = true ]; then check "$range" --format github --strict; else check "$range" --format github; fi
+          options=(--format github -o "$RUNNER_TEMP/gitfault-annotations")
+          [ "$STRICT" = false ] || options+=(--strict)
+          check "$range" "${options[@]}"
+          cat "$RUNNER_TEMP/gitfault-annotations"
+          {
+            if grep -q '^::warning' "$RUNNER_TEMP/gitfault-annotations"; then
+              check "$range" --format markdown
+              echo
+            fi
+            git fault rank "$range" --top "$TOP" --format markdown
+          } >> "$GITHUB_STEP_SUMMARY"
         else
           base=HEAD # Its empty report is what code scanning compares pull requests with.
           git fault update

@@ -33,6 +33,7 @@ def run_action(checkout, folder, head="", base="", **inputs):
     values |= {"runner.temp": str(folder), "github.event.pull_request.head.sha": head}
     summary, outputs = folder / "summary", folder / "outputs"
     runner = {"GITHUB_BASE_REF": base, "RUNNER_TEMP": folder, "GITHUB_STEP_SUMMARY": summary, "GITHUB_OUTPUT": outputs}
+    runner |= {"GITHUB_SERVER_URL": "https://github.example", "GITHUB_REPOSITORY": "team/shop"}
     summary.write_text("")
     outputs.write_text("")
     log = ""
@@ -65,6 +66,7 @@ def test_the_action_reviews_a_pull_request_from_the_default_checkout(shop, reque
 
     assert status == 1, log
     assert f"::warning file={CART},line=6" in log
+    assert f"](https://github.example/team/shop/blob/{request_to_merge['head']}/{CART}#L6-" in summary
     assert ("Cart.total" in summary, "Shelf" in summary) == (True, False)
     assert len(json.loads((tmp_path / "gitfault.sarif").read_text())["runs"][0]["results"]) == 1
     assert run_action(checkout, tmp_path, request_to_merge["head"], BASE, top="1; touch ran")[0] == 2

@@ -1,5 +1,7 @@
 import pytest
 from builder import java
+from hypothesis import given
+from hypothesis import strategies as st
 
 import gitfault
 from gitfault.languages.builds import is_build_file, read_modules
@@ -139,6 +141,15 @@ PUBLISHED = {"shop-core/build.gradle": "plugins {\n  id 'maven-publish'\n}"}
 )
 def test_the_build_settles_a_doubtful_name(module, build, ships):
     assert (role_beside_core(f"{module}/src/main/java/shop/Page.java", build) is Role.PRODUCTION) is ships
+
+
+BUILD_PIECES = ["{", "}", "\n", "test ", "/*", "//", "java.srcDirs '../..'", "api project(':a')", "<", SKIPPED, "\0"]
+
+
+@given(st.sampled_from(["pom.xml", "build.gradle"]), st.lists(st.sampled_from(BUILD_PIECES)).map("".join))
+def test_no_build_file_hides_a_module_whose_name_raises_no_doubt(name, text):
+    build = {name: text, f"server/{name}": pom("server", text) if name == "pom.xml" else text}
+    assert role_beside_core("server/src/main/java/shop/Page.java", build) is Role.PRODUCTION
 
 
 def test_the_build_names_its_source_folders():

@@ -8,6 +8,7 @@ import numpy as np
 from gitfault.api import notes
 from gitfault.api.assessing import assess_each
 from gitfault.api.candidates import CodeToRank
+from gitfault.api.left_out import unread_files
 from gitfault.api.marking import covered
 from gitfault.api.readings import StoredReadings
 from gitfault.errors import UsageError
@@ -64,4 +65,5 @@ def rank_commits(code: CodeToRank, options: ListOptions, pathspecs: Sequence[str
     statements = sum(method.statements for commit in rows for method in commit.methods)
     ranking = Ranking(code.source, EVERYTHING.of(statements), commits=rows, level="commit", order=options.order)
     remarks = (*notes.on_project(project), *notes.on_code(code))
+    ranking = replace(ranking, unread=unread_files(project, code.source, code.bases, pathspecs))
     return replace(ranking, of_change=True, candidates=len(assessments), within_budget=len(assessments), notes=remarks)

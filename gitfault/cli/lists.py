@@ -1,5 +1,6 @@
 """Chooses the writer for the lists of `rank`, `check` and `unfixed`, and imports only that."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal, get_args
@@ -64,8 +65,10 @@ def _render(result: Ranking | Warnings, form: ListFormat, output: Path | None) -
         return unfixed.quickfix(result.unfixed, terminal, own_change=True) + table.quickfix(rows, terminal)
     if form == "markdown":
         from gitfault.output import markdown
+        from gitfault.review.hosting import site_of_ci_job
 
-        return markdown.ranking(result) if isinstance(result, Ranking) else markdown.warnings(result)
+        site = site_of_ci_job(os.environ)
+        return markdown.ranking(result, site) if isinstance(result, Ranking) else markdown.warnings(result, site)
     if form in ANNOTATIONS:
         return _annotate(result, form, result.unread)
     from gitfault.output import records

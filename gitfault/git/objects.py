@@ -89,6 +89,12 @@ def read_files(repo: Repository, commit: str, *paths: str) -> dict[str, bytes]:
         return {file.path: content for file, content in contents if isinstance(content, bytes)}
 
 
+def read_large_file(repo: Repository, revision: str, path: str) -> bytes | None:
+    """Read one file of a commit, without the limit that source files have."""
+    done = repo.attempt("cat-file", "blob", f"{revision}:{path}")
+    return None if done.returncode else done.stdout
+
+
 def sizes(repo: Repository, objects: Iterable[str]) -> list[int]:
     """Return each object's size in bytes, or -1 if it is not here."""
     wanted = list(objects)

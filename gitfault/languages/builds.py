@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
@@ -23,6 +23,9 @@ class BuildModule(NamedTuple):
     test_folders: list[str]
 
 
+# No real build comes near these. They bound the time that the patterns below can take.
+_MOST_LINES, _LONGEST_TEXT = 10_000, 300
+
 _SKIPS_DEPLOY = re.compile(r"skip.*(?:deploy|publish|staging)|deploy.*skip", re.IGNORECASE)
 _DEPLOY_PLUGINS = ("maven-deploy-plugin", "nexus-staging-maven-plugin", "central-publishing-maven-plugin")
 _IMAGE_PLUGIN = re.compile(r"jib|docker")
@@ -30,11 +33,11 @@ _APPLICATION_PLUGIN = re.compile(r"application$|^war$|^org\.springframework\.boo
 _DOCUMENTATION_PLUGIN = re.compile(r"antora|asciidoctor")
 _PUBLISHING_PLUGIN = re.compile(r"publish|deployed")
 
-_GRADLE_COMMENT = re.compile(r"^\s*/\*.*?(?:\*/|\Z)|(?<![:\S])//[^\n]*", re.DOTALL | re.MULTILINE)
+_GRADLE_COMMENT = re.compile(r"^[ \t]*/\*.*?(?:\*/|\Z)|(?<![:\S])//[^\n]*", re.DOTALL | re.MULTILINE)
 _GRADLE_PLUGIN = re.compile(
     r"""(?:\bid|\bplugin)\s*[(:=]?\s*["']([\w.-]+)["'](?![^\n]*apply\W*false)
       | \balias\(libs\.plugins\.([\w.]+)\)(?![^\n]*apply\W*false)
-      | ^\s*`?(maven-publish|application|war)`?\s*$""",
+      | ^[ \t]*`?(maven-publish|application|war)`?[ \t]*$""",
     re.VERBOSE | re.MULTILINE,
 )
 _GRADLE_DEPENDENCY = re.compile(
@@ -114,17 +117,18 @@ def _maven_module(folder: str, content: bytes) -> BuildModule | None:
 
 
 def _text(element: "Element | None") -> str:
-    return "" if element is None else (element.text or "").strip()
+    return "" if element is None else (element.text or "").strip()[:_LONGEST_TEXT]
 
 
 def _gradle_module(folder: str, content: bytes) -> BuildModule:
-    script = _GRADLE_COMMENT.sub("", content.decode(errors="replace"))
+    lines = content.decode(errors="replace").splitlines()[:_MOST_LINES]
+    script = _GRADLE_COMMENT.sub("", "\n".join(line[:_LONGEST_TEXT] for line in lines))
     plugins = ["".join(groups) for groups in _GRADLE_PLUGIN.findall(script)]
-    test_spans = [*_test_blocks(script)]
+    in_test_block = _test_block_mask(script)
 
     def is_for_tests(found: re.Match[str]) -> bool:
         statement = script[max(script.rfind("\n", 0, found.start()), found.start() - 80, 0) : found.start()]
-        return bool(_TEST_BLOCK.search(statement)) or any(found.start() in span for span in test_spans)
+        return bool(_TEST_BLOCK.search(statement)) or bool(in_test_block[found.start()])
 
     def folders(*, for_tests: bool) -> list[str]:
         lists = (found[1] for found in _GRADLE_SOURCES.finditer(script) if is_for_tests(found) == for_tests)
@@ -145,16 +149,17 @@ def _gradle_module(folder: str, content: bytes) -> BuildModule:
     )
 
 
-def _test_blocks(script: str) -> Iterator[range]:
-    """Find the blocks that configure tests, such as `commonTest.dependencies { … }`."""
-    open_blocks: list[int] = []
-    line_start = 0
-    for found in re.finditer(r"[{}\n]", script):
-        if found[0] == "{":
-            open_blocks.append(found.start() if _TEST_BLOCK.search(script, line_start, found.start()) else -1)
-        elif found[0] == "}" and open_blocks and (start := open_blocks.pop()) >= 0:
-            yield range(start, found.end())
-        line_start = found.end()
+def _test_block_mask(script: str) -> bytes:
+    """Tell for each character whether it is in a block that configures tests, such as `commonTest { … }`."""
+    mask = bytearray()
+    nesting = [False]  # for each open block, whether it is for tests
+    for text in re.findall(r"[^{}\n]*[{}\n]?", script):
+        mask += bytes([nesting[-1]]) * len(text)
+        if text.endswith("{"):
+            nesting.append(nesting[-1] or bool(_TEST_BLOCK.search(text)))
+        elif text.endswith("}") and len(nesting) > 1:
+            nesting.pop()
+    return bytes(mask)
 
 
 def _folder_below(folder: str, relative: str) -> str:

@@ -1,5 +1,6 @@
 """A list of commits, the riskiest first, in each format."""
 
+from dataclasses import asdict
 from typing import Any
 
 from gitfault.output import markdown, records, wording
@@ -35,7 +36,8 @@ def as_markdown(result: Ranking) -> str:
         for row in result.commits
     ]
     heading = ["", "| # | Risk | Commit | Subject | Why |", "| --: | --: | --- | --- | --- |"]
-    return markdown.section("The riskiest commits", _headline(result), [*heading, *rows, "", _LEGEND] if rows else [])
+    body = [*heading, *markdown.within_size_limit(rows), "", _LEGEND] if rows else []
+    return markdown.section("The riskiest commits", _headline(result), body)
 
 
 def as_json(result: Ranking) -> str:
@@ -43,7 +45,7 @@ def as_json(result: Ranking) -> str:
         _record(row) | {"methods": [{"rank": method.rank, **records.record(method)} for method in row.methods]}
         for row in result.commits
     ]
-    return document({"commit": result.commit, "commits": commits})
+    return document({"commit": result.commit, "commits": commits, "unread": [*map(asdict, result.unread)]})
 
 
 def as_csv(result: Ranking) -> str:
@@ -64,9 +66,8 @@ def _record(row: RankedCommit) -> dict[str, Any]:
 
 
 def _headline(result: Ranking) -> str:
-    if not result.candidates:
-        return "No commit of this range changes production code"
-    return f"The range has {counted(result.candidates, 'commit')} with changes to production code"
+    commits = counted(result.candidates, "commit") if result.candidates else "no commit"
+    return f"The range has {commits} with changes to production code{wording.and_unread(result)}"
 
 
 def _subject(row: RankedCommit) -> str:

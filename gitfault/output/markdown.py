@@ -2,7 +2,8 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import accumulate
 
 from gitfault.languages import language_of
@@ -10,6 +11,7 @@ from gitfault.output import unfixed, wording
 from gitfault.output.history import LONGEST_SUBJECT, SHORT_ID
 from gitfault.output.terminal import page
 from gitfault.output.text import counted, percent, printable, printable_code, shortened
+from gitfault.review.hosting import HostingSite
 from gitfault.review.results import RankedEntry, RankedMethod, Ranking, Warnings
 from gitfault.unfixed_copies.findings import UnfixedCopies, UnfixedCopy
 
@@ -20,12 +22,14 @@ _MARKUP = re.compile(r"[\\`*_\[\]<>|&~$!]|(?<=[@#])(?=\w)|:(?=//|\w+:)|(?<=www)\
 _SAFE_IN_CODE = re.compile(r"[\w./:$,()\[\]#-][\w./:$,()\[\]# -]*")
 
 
-def ranking(result: Ranking) -> str:
+def ranking(result: Ranking, site: HostingSite | None = None) -> str:
+    """With a `site`, each place links to the code there."""
+    place = partial(_place, site, result.commit)
     columns = wording.ranks_and_figures(result.rows, with_coverage=result.with_coverage)
-    body = _table(result.rows, columns, result.level)
+    body = _table(result.rows, columns, result.level, place)
     if result.too_long:
         body += ["", wording.TOO_LONG]
-        body += _table(result.too_long, wording.ranks_and_figures(result.too_long), "method")
+        body += _table(result.too_long, wording.ranks_and_figures(result.too_long), "method", place)
     if body:
         body += ["", " ".join(wording.legend(result))]
     parts = (wording.headline(result), wording.share_line(result), *wording.about_change(result.change))
@@ -33,8 +37,8 @@ def ranking(result: Ranking) -> str:
     return section("Where to review first", summary, [*body, *_missed_by(result), *_sources(result.methods)])
 
 
-def warnings(result: Warnings) -> str:
-    table = _table(result.methods, wording.figures(result.methods), "method")
+def warnings(result: Warnings, site: HostingSite | None = None) -> str:
+    table = _table(result.methods, wording.figures(result.methods), "method", partial(_place, site, result.commit))
     table += ["", f"{wording.RISK_OF_CHANGE.format('method')} {wording.STATEMENTS}"] if table else []
     hidden = wording.hidden_warnings(result)
     why = wording.change_reasons(result.change) if result.change and result.methods else None
@@ -52,20 +56,31 @@ def section(title: str, summary: str, body: list[str]) -> str:
     return page([f"### {title}", "", f"{escaped(summary)}.", *body])
 
 
-def _table(rows: Sequence[RankedEntry], figures: dict[str, list[str]], level: str) -> list[str]:
+def _table(
+    rows: Sequence[RankedEntry], figures: dict[str, list[str]], level: str, place: Callable[[RankedEntry], str]
+) -> list[str]:
     if not rows:
         return []
     columns = [
         *([title, "--:", *map(escaped, column)] for title, column in figures.items()),
         [level.title(), "---", *map(_code, wording.labels(rows))],
         *([["Why", "---", *(escaped(wording.why(row)) for row in rows)]] if any(map(wording.why, rows)) else []),
-        ["Place", "---", *(_code(f"{row.path}:{row.line}") for row in rows)],
+        ["Place", "---", *map(place, rows)],
     ]
-    lines = [f"| {' | '.join(cells)} |" for cells in zip(*columns, strict=True)]
+    return ["", *within_size_limit([f"| {' | '.join(cells)} |" for cells in zip(*columns, strict=True)])]
+
+
+def _place(site: HostingSite | None, commit: str, row: RankedEntry) -> str:
+    text = _code(f"{row.path}:{row.line}")
+    return f"[{text}]({site.lines_url(commit, row.path, row.line, row.end_line)})" if site else text
+
+
+def within_size_limit(lines: list[str]) -> list[str]:
+    """Cut the rows of a table."""
     fitting = bisect_right([*accumulate(len(line.encode()) + 1 for line in lines)], _LARGEST_TABLE_BYTES)
     if missing := len(lines) - fitting:
-        lines[fitting:] = ["", f"{counted(missing, 'more row')} did not fit. The formats CSV and JSON have all."]
-    return ["", *lines]
+        return [*lines[:fitting], "", f"{counted(missing, 'more row')} did not fit. The formats CSV and JSON have all."]
+    return lines
 
 
 def _missed_by(change: Ranking | Warnings) -> Iterator[str]:

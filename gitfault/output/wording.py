@@ -25,7 +25,7 @@ def headline(ranking: Ranking) -> str:
     if marked := ranking.reviewed_in_change:
         more = f" and {len(marked) - _MOST_NAMED:,} more" if marked[_MOST_NAMED:] else ""
         reviewed += f": {', '.join(method.short_name for method in marked[:_MOST_NAMED])}{more}"
-    return _extent(ranking) + reviewed + _and_unread(ranking)
+    return _extent(ranking) + reviewed + and_unread(ranking)
 
 
 def _extent(ranking: Ranking) -> str:
@@ -72,7 +72,7 @@ def legend(ranking: Ranking) -> list[str]:
 def change_summary(risk: ChangeRisk) -> str:
     """Where a change stands as a whole. Every format gives these same words."""
     if not risk.expected_faults:
-        return "This change adds or edits no production code"
+        return "This change adds or edits no production code in a method, so there was nothing to judge"
     chance = f"This change is {percent(risk.probability)} likely to bring in a fault"
     subject = f". Its riskiest commit, {risk.riskiest_commit[:SHORT_ID]}, is" if risk.riskiest_commit else ", and"
     return f"{chance}{subject} riskier than {min(int(risk.percentile), 99)}% of past changes"
@@ -92,8 +92,8 @@ def warning_headline(warnings: Warnings) -> str:
     if not warnings.unread:
         return change_summary(warnings.change)
     if not warnings.change.expected_faults:
-        return f"This change was not fully checked{_and_unread(warnings)}"
-    return f"{change_summary(warnings.change)}{_and_unread(warnings)}"
+        return f"This change was not fully checked{and_unread(warnings)}"
+    return f"{change_summary(warnings.change)}{and_unread(warnings)}"
 
 
 def unread(files: Sequence[UnreadFile]) -> str:
@@ -106,7 +106,7 @@ def unread(files: Sequence[UnreadFile]) -> str:
     return f"{counted(len(files), 'changed file')} could not be read: {named}{more}"
 
 
-def _and_unread(result: Ranking | Warnings) -> str:
+def and_unread(result: Ranking | Warnings) -> str:
     return f". {unread(result.unread)}" if result.unread else ""
 
 

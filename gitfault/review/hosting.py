@@ -1,7 +1,7 @@
 """Finds the site that hosts a repository, and the addresses of its files and commits there."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Literal
 from urllib.parse import quote, unquote, urlsplit
@@ -55,6 +55,16 @@ class HostingSite:
 
     def commit_url(self, commit: str) -> str:
         return self.url + self.patterns.commit.format(commit=commit)
+
+    def lines_url(self, commit: str, path: str, first: int, last: int) -> str:
+        file = self.patterns.file.format(commit=commit, path=quote(path, errors="surrogateescape"))
+        return self.url + file + self.patterns.lines.format(first=first, last=last)
+
+
+def site_of_ci_job(environment: Mapping[str, str]) -> HostingSite | None:
+    """Return the site whose CI runs us. It surely has the commit that is checked out, as a mere remote may not."""
+    github = f"{environment.get('GITHUB_SERVER_URL', '')}/{environment.get('GITHUB_REPOSITORY', '')}"
+    return _site_of(github, "github") or _site_of(environment.get("CI_PROJECT_URL", ""), "gitlab")
 
 
 def hosting_site(remote_urls: Iterable[str], hosting: Hosting | None = None) -> HostingSite | None:

@@ -75,6 +75,8 @@ class Marks:
 
 
 def parse(content: bytes, source: str = MARKS_FILE) -> set[Mark]:
+    if b"\0" in content:
+        raise InputError(f"{source} is not UTF-8 text", hint="It may have been saved as UTF-16. Save it as UTF-8.")
     marks = set()
     for number, raw in enumerate(content.decode("utf-8-sig", errors="surrogateescape").splitlines(), 1):
         line, place = raw.strip(), f"{source}:{number}"

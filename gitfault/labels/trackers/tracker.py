@@ -10,6 +10,7 @@ from pathlib import Path
 
 from gitfault.errors import InputError
 from gitfault.git.config import personal_entries
+from gitfault.git.objects import read_large_file
 from gitfault.git.repository import Repository
 from gitfault.git.worktree import working_file
 from gitfault.labels.trackers.issues import Issue, System, mentioned_ids
@@ -107,12 +108,12 @@ def _read_file(repo: Repository, name: str) -> bytes:
             return Path(name).expanduser().read_bytes()
         if not repo.bare and (file := working_file(repo, name)):
             return file.read_bytes()
-        if not (committed := repo.attempt("cat-file", "blob", f"HEAD:{Path(name).as_posix()}")).returncode:
-            return committed.stdout
-        complaint = "no such file, or a symbolic link"
+        if (committed := read_large_file(repo, "HEAD", Path(name).as_posix())) is not None:
+            return committed
+        cause = "no such file, or a symbolic link"
     except OSError as error:
-        complaint = error.strerror or str(error)
+        cause = error.strerror or str(error)
     raise InputError(
-        f"can't read the tracker's export {name}: {complaint}",
+        f"can't read the tracker's export {name}: {cause}",
         hint="fault.issues takes a path from the root of the repository, or in git config an absolute one.",
     )
