@@ -1,6 +1,7 @@
 """Is this change among the riskiest?"""
 
 from dataclasses import replace
+from functools import partial
 from itertools import compress
 from pathlib import Path
 from typing import Unpack
@@ -16,6 +17,7 @@ from gitfault.api.marking import covered, is_checked_out, marked_within, marks_f
 from gitfault.api.opening import Location, Options
 from gitfault.api.project import Project
 from gitfault.api.readings import AuditedForecaster
+from gitfault.api.recent import ask_recent_history
 from gitfault.api.unfixed import copies_to_warn_about
 from gitfault.git.ranges import Change, changed_paths, read_range, unpushed
 from gitfault.git.repository import Repository
@@ -46,6 +48,10 @@ def open_before(path: Location, change: Change, **options: Unpack[Options]) -> P
 
 
 def check_change(project: Project, change: Change, at: str | None = None) -> Warnings:
+    return ask_recent_history(project, change.tip, change.bases, partial(_check_change, change=change, at=at))
+
+
+def _check_change(project: Project, change: Change, at: str | None) -> Warnings:
     base, settings = change.base, project.settings
     quiet = Warnings(change.tip, base, warn_share=settings.warn, strict=settings.strict)
     if not base:

@@ -12,6 +12,7 @@ from gitfault.api.forecasting import Forecaster
 from gitfault.api.left_out import SourceRoot, source_roots
 from gitfault.api.opening import Location, Options, open_at
 from gitfault.api.project import Project
+from gitfault.api.recent import store_recent_history
 from gitfault.errors import InputError
 from gitfault.git.ranges import unpushed
 from gitfault.history.moment import day_of
@@ -79,8 +80,10 @@ def update(path: Location = ".", *, rebuild: bool = False, at: str | None = None
         project.cache.clear()
     Forecaster(project, source).store()
     # The hook judges the commits that are still to be pushed, and later ones.
-    for base in dict.fromkeys([unpushed(project.repo, head).base or head, head]):
+    bases = dict.fromkeys([unpushed(project.repo, head).base or head, head])
+    for base in bases:
         checkpoint_for(project, project.moment(base))
+    store_recent_history(project, head, [*bases])
     if project.cache.write_failure:
         raise InputError(
             f"can't write the cache in {project.cache.folder}: {project.cache.write_failure}",
