@@ -9,7 +9,7 @@ from math import log, log1p, sqrt
 import pytest
 from sample_history import build
 
-from gitfault.api.forecasting import Forecaster
+from gitfault.api.estimating import Estimator
 from gitfault.api.project import Project
 
 # Statements: Cart() 2, total 7, isFree 2; Tax.add 2, isFree 2; Page.totalText 6
@@ -165,7 +165,7 @@ def expected_features():
 
 def test_every_feature_has_its_worked_out_value(tmp_path):
     build(tmp_path / "sample")
-    features = Forecaster(Project.open(tmp_path / "sample"), "HEAD").features
+    features = Estimator(Project.open(tmp_path / "sample"), "HEAD").features
     total = features.snapshot.signatures.index("total(int[])")
 
     values = {name: float(column[total]) for name, column in features.columns.items()}

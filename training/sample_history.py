@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from gitfault.api.forecasting import Forecaster
+from gitfault.api.estimating import Estimator
 from gitfault.api.project import Project
 from gitfault.features.change import Background, ChangeFeatures
 from gitfault.features.feature import Feature
@@ -75,7 +75,7 @@ def build(folder: Path) -> None:
 def sample_features() -> list[Feature]:
     with tempfile.TemporaryDirectory() as folder:
         build(Path(folder))
-        return Forecaster(Project.open(folder), "HEAD").features.all
+        return Estimator(Project.open(folder), "HEAD").features.all
 
 
 def sample_change_features() -> list[Feature]:

@@ -81,8 +81,8 @@ def ranking_at(project: Project, commit: str) -> PastRanking | None:
     past = then.past(commit)
     if not len(past.methods(past.moment)):
         return None
-    snapshot, basis = forecaster.features.snapshot, forecaster.model.summary
-    ranking = PastRanking.of(snapshot, forecaster.estimate(), basis.prior_saw_project)
+    estimator = forecaster.estimator
+    ranking = PastRanking.of(estimator.features.snapshot, estimator.risks(), estimator.model.summary.prior_saw_project)
     project.cache.write("past-rankings", forecaster.key, ranking.pack(), keep=_KEPT_RANKINGS)
     return ranking
 

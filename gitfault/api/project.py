@@ -21,8 +21,6 @@ from gitfault.history.releases import Release, one_for_each_base, release_tags
 from gitfault.history.scope import Scope
 from gitfault.history.store import HistoryStore, clear_if_blobs_arrived
 from gitfault.history.tables import NONE, Files, History, Lines
-from gitfault.labels.fixes import evidence_key
-from gitfault.labels.past import LabelledPast
 from gitfault.languages import SUFFIXES
 from gitfault.progress import Progress, no_progress
 from gitfault.settings import SETTINGS_FILE, Settings, load_settings
@@ -30,6 +28,7 @@ from gitfault.storage.cache import Cache, fingerprint
 
 if TYPE_CHECKING:
     from gitfault.history.mining.miner import Miner
+    from gitfault.labels.past import LabelledPast
 
 _MOST_MISSING = 0.01
 
@@ -128,12 +127,14 @@ class Project:
             self._moments[commit] = Moment.of(history, history.index[commit])
         return self._moments[commit]
 
-    def past(self, source: Source) -> LabelledPast:
+    def past(self, source: Source) -> "LabelledPast":
         if source not in self._pasts:
             self._pasts[source] = self._read_past(source)
         return self._pasts[source]
 
-    def _read_past(self, source: Source) -> LabelledPast:
+    def _read_past(self, source: Source) -> "LabelledPast":
+        from gitfault.labels.past import LabelledPast
+
         pending = self.resolve(source)
         if any(self.scope.is_mined(change.path) for change in pending.changes):
             history = self._miner.mine_uncommitted(pending, self.moment(pending.base).time)
@@ -149,7 +150,7 @@ class Project:
         past = self.past(source)
         return Inventory.of(past, past.moment, self.lines(past, [past.moment]))
 
-    def lines(self, past: LabelledPast, moments: Sequence[Moment]) -> Lines:
+    def lines(self, past: "LabelledPast", moments: Sequence[Moment]) -> Lines:
         """Return where the methods stand in all production files of these moments."""
         files = unlocated_files(past, moments)
         return Lines.joined([past.history.lines, self._miner.locate(files)]) if files else past.history.lines
@@ -184,6 +185,10 @@ class Project:
     def rules_key(self) -> str:
         """All that a prediction depends on besides the commits, their tags and their files."""
         settings = replace(self.settings, budget="", warn=0, strict=False, reader=None, readings=None)
+        if not settings.issues:
+            return fingerprint(self.history_key, settings)
+        from gitfault.labels.fixes import evidence_key
+
         return fingerprint(self.history_key, settings, evidence_key(self.repo, self.settings))
 
     @cached_property
