@@ -282,6 +282,11 @@ class History:
             parents.setdefault(commit, []).append(parent)
         return parents
 
+    def require_tree(self, commit: int) -> None:
+        """Of the commits up to the cut, a pruned history knows the files of the last one alone."""
+        if NONE < commit < self.older_commits - 1:
+            raise OlderHistoryNeededError
+
     def parents(self, commit: int) -> list[int]:
         first = self.first_parents[commit]
         return [] if first == NONE else [first, *self.other_parents.get(commit, ())]

@@ -57,8 +57,9 @@ class Sources:
         rows = slice(*np.searchsorted(paths, [path, path + 1]))
         # Where the file changed on other branches too, only the chain of first parents tells which version is meant.
         blob_of = dict(zip(commits[rows].tolist(), blobs[rows].tolist(), strict=True))
-        while commit not in blob_of and commit != NONE:
+        while commit not in blob_of and commit >= self._history.older_commits:
             commit = self._history.first_parents[commit]
+        self._history.require_tree(commit)
         return self._location(version, blob_of.get(commit, NONE))
 
     def name(self, version: int) -> Key:
