@@ -84,7 +84,7 @@ def sample_project(clone, arguments, random):
     record = {
         "name": clone.name,
         "commit": commit,
-        "prior_saw_project": forecast.basis.prior_saw_project,
+        "prior_saw_project": forecast.training.prior_saw_project,
         "list": {
             "statements": table.statements.tolist(),
             "expected": forecast.expected.tolist(),
