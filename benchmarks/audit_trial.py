@@ -29,7 +29,16 @@ from gitfault.auditing.folder import read_answers, write_prompts
 from gitfault.auditing.opinions import ReaderRecord
 from gitfault.auditing.prompts import estimate_tokens, make_batches, prompt_for, room_in
 from gitfault.auditing.store import Question, StoredFile
-from gitfault.auditing.trust import adjusted, evidence, measure_trust, odds_factors, rescored
+from gitfault.auditing.trust import (
+    Trust,
+    TrustBasis,
+    adjusted,
+    discount_factors,
+    evidence,
+    measure_trust,
+    odds_factors,
+    rescored,
+)
 from gitfault.auditing.versions import versions_at
 from gitfault.labels.faults import FaultLabels
 
@@ -182,6 +191,9 @@ class ProjectTrial:
     def with_weight(self, weight):
         """Return the expected faults and the probability of each drawn method."""
         factors = odds_factors(self.evidence, weight, self.reference)[: len(self.drawn)]
+        counts = np.bincount(self.drawn, 1 / self.chances, len(self.expected))
+        discounts = (counts > 0) * Trust(TrustBasis.EARNED, weight, 0, None).history_discount
+        factors *= discount_factors(self.expected, self.statements, discounts, counts)[self.drawn]
         return adjusted(self.expected[self.drawn], self.probability[self.drawn], factors)
 
     def found_by_history(self):

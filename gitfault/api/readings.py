@@ -75,18 +75,23 @@ class StoredReadings:
 
     def applied_to(self, old: Forecast, assessment: "Assessment | None" = None) -> tuple[Forecast, Rows]:
         """Return the new forecast, and each of its methods' rank in the old. A change's comes with its assessment."""
-        digests, factors = old.inventory.table.digest, np.ones(len(old))
+        digests, statements = old.inventory.table.digest, old.inventory.table.statements
         is_read = among(digests, np.array([int(digest, 16) for digest in self.opinions], np.uint64))
-        factors[is_read] = [self.opinions[method_id(digest)].factor for digest in digests[is_read].tolist()]
+        opinions = [self.opinions[method_id(digest)] for digest in digests[is_read].tolist()]
+        factors, discounts = np.ones(len(old)), np.zeros(len(old))
+        factors[is_read] = [opinion.factor for opinion in opinions]
+        discounts[is_read] = [opinion.trust.history_discount for opinion in opinions]
         if (factors == 1).all():
             return old, np.arange(len(old))
-        from gitfault.auditing.trust import adjusted, rescored
+        from gitfault.auditing.trust import adjusted, discount_factors, rescored
 
+        if not assessment:
+            factors *= discount_factors(old.expected, statements, discounts)
         expected, probability = adjusted(old.expected, old.probability, factors)
         if assessment:
             scores = assessment.scores_for(expected)
         else:
-            scores = np.where(factors == 1, old.score, rescored(expected, old.expected, old.inventory.table.statements))
+            scores = np.where(factors == 1, old.score, rescored(expected, old.expected, statements))
         order = np.argsort(-scores, kind="stable")
         forecast = replace(
             old,

@@ -19,7 +19,7 @@ _NOTABLE_FACTOR = 1.5
 class Opinion:
     answer: Answer
     factor: float  # for the method's odds
-    is_trusted: bool
+    trust: Trust
 
     def may_have_moved(self, method: Method) -> bool:
         """Whether comments or layout have changed, so that the suspected line has to be looked for."""
@@ -39,7 +39,7 @@ class Opinion:
         if not reading.fault:
             return f"a model that read it rates it {reading.rating} of 100"
         place = f" at line {reading.line}" if reading.line else ""
-        source = "a model's opinion" if self.is_trusted else "the opinion of a model that failed its test"
+        source = "a model's opinion" if self.trust.weight else "the opinion of a model that failed its test"
         return f"suspected{place}: {reading.fault.removesuffix('.')} ({source})"
 
     @property
@@ -85,7 +85,7 @@ class ReaderRecord:
     def opinions(self) -> dict[str, Opinion]:
         factors = odds_factors(self._evidence, self.trust.weight, self._reference).tolist()
         return {
-            digest: Opinion(answer, factor, self.trust.weight > 0)
+            digest: Opinion(answer, factor, self.trust)
             for (digest, answer), factor in zip(self.answers.items(), factors, strict=True)
         }
 

@@ -14,7 +14,7 @@ _DEFAULT_WEIGHT = 0.1  # So low that a reader that guesses leaves about nine ten
 _LUCKY_Z_SCORE = 2.0  # One guessing reader in 44 gets this far above chance.
 _WEIGHT_PRIOR_VARIANCE = 2.0  # Keeps the weight of a reader that makes no mistake finite.
 _LARGEST_FACTOR = 30
-_RATING_MARGIN = 3  # Keeps the log-odds of 0 and 100 finite.
+_LARGEST_DISCOUNT = 0.8  # fitted on five of the training projects
 
 
 class TrustBasis(StrEnum):
@@ -30,6 +30,11 @@ class Trust:
     pairs: int  # of controls
     success: float | None  # how often a faulty control is rated above a sound one: 0.5 by chance, and 1 at best
 
+    @property
+    def history_discount(self) -> float:
+        """A good reader sees much of what history points to, and that must not count twice."""
+        return _LARGEST_DISCOUNT * min(self.weight, 1) if self.basis is TrustBasis.EARNED else 0.0
+
 
 def evidence(ratings: Ints, statements: Ints, reference: Floats) -> Floats:
     """Return how far each rating is above the usual one for a method of that size, in standard deviations.
@@ -37,15 +42,15 @@ def evidence(ratings: Ints, statements: Ints, reference: Floats) -> Floats:
     The list already knows a method's size, so a reader gets no credit for it. `reference` says how much each method
     counts towards what is usual.
     """
-    log_odds = np.log((ratings + _RATING_MARGIN) / (100 + _RATING_MARGIN - ratings))
     if not np.ptp(ratings) or not reference.any():
         return np.zeros(len(ratings))
     log_size = np.log1p(statements)
-    log_odds, log_size = (values - np.average(values, weights=reference) for values in (log_odds, log_size))
+    log_size -= np.average(log_size, weights=reference)
+    above_mean = ratings - np.average(ratings, weights=reference)
     # A line would fit two or three methods perfectly, so the slope is held back until there are more.
     size_variance = np.average(log_size**2, weights=reference) + 1 / np.count_nonzero(reference)
-    slope = np.average(log_odds * log_size, weights=reference) / size_variance
-    return (log_odds - slope * log_size) / log_odds.std()
+    slope = np.average(above_mean * log_size, weights=reference) / size_variance
+    return (above_mean - slope * log_size) / ratings.std()
 
 
 def measure_trust(faulty: Floats, sound: Floats) -> Trust:
@@ -73,6 +78,19 @@ def odds_factors(evidence: Floats, weight: float, reference: Floats) -> Floats:
         return np.ones(len(evidence))
     factors = np.exp(weight * evidence)
     return np.clip(factors / np.average(factors, weights=reference), 1 / _LARGEST_FACTOR, _LARGEST_FACTOR)
+
+
+def discount_factors(expected: Floats, statements: Ints, discounts: Floats, counts: Floats | float = 1) -> Floats:
+    """Take a share off the lead that history gives a method over the project's average code, on a log scale.
+
+    The arrays cover the whole project. The methods with a discount keep their sum of expected faults, in which each
+    counts `counts` times. All others get a factor of 1.
+    """
+    if not discounts.any():
+        return np.ones(len(expected))
+    lead = expected / (statements + 1) / (expected.sum() / (statements + 1).sum())
+    factors = np.maximum(lead, 1) ** -discounts
+    return np.where(discounts > 0, factors / np.average(factors, weights=expected * counts * (discounts > 0)), 1)
 
 
 def adjusted(expected: Floats, probability: Floats, factors: Floats) -> tuple[Floats, Floats]:
