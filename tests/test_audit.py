@@ -155,6 +155,8 @@ def test_a_range_shows_what_changed(project):
     ranking = gitfault.audit(project.root, "HEAD~..", yes=True).ranking
 
     first, second = ranking.methods
+    assert gitfault.check(project.root, "HEAD~..").change == ranking.change
+    assert ranking.change.probability >= first.probability
     assert gitfault.rank(project.root, "HEAD~..", level="commit").commits[0].methods[0].reasons == first.reasons
     assert (first.name, first.reading.rating, second.reading.rating) == ("step3x3", 90, 10)
     assert first.reasons[0].startswith("suspected at line") and first.probability > before["step3x3"].probability

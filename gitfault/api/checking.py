@@ -60,14 +60,13 @@ def _check_change(project: Project, change: Change, at: str | None) -> Warnings:
     if not any(map(project.scope.is_mined, changed_paths(project.repo, change, SOURCE_FILES))):
         return replace(quiet, change=NO_RISK)
     of_change = ChangeForecaster(project, change.tip, change.bases)
-    assessment = of_change.assessment
+    assessment, forecaster = of_change.assessment, AuditedForecaster(project, change.tip, at, of_change)
     copies, cleared_copies = copies_to_warn_about(project, change, at)
-    quiet = replace(quiet, change=assessment.risk, unfixed=copies, newly_reviewed_copies=cleared_copies)
+    quiet = replace(quiet, change=forecaster.change_risk, unfixed=copies, newly_reviewed_copies=cleared_copies)
     if not len(risky := assessment.to_warn_about(settings.warn)):
         checked_out = not copies or is_checked_out(project, change.tip)
         return replace(quiet, checked_out=checked_out, notes=(*notes.on_project(project),))
 
-    forecaster = AuditedForecaster(project, change.tip, at, of_change)
     forecast = forecaster.forecast
     listing = Listing.of(forecast, np.flatnonzero(np.isin(forecast.rows, risky))).by_risk()
     rows = listing.methods(range(1, len(risky) + 1), forecaster.reasons(listing.positions.tolist()))

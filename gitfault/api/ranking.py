@@ -114,7 +114,7 @@ def rank_code(code: CodeToRank, options: ListOptions, paths: Sequence[str], cove
         group_by=options.group_by,
         share=options.share,
         of_change=code.is_change,
-        change=of_change.assessment.risk if of_change else None,
+        change=audited.change_risk,
         since=code.since,
         with_coverage=bool(coverage),
         reviewed=len(reviewed),

@@ -40,9 +40,10 @@ _ON_CHANGE = """ The latest change to each method is marked: "+" for a line that
 removed. Look hardest at those lines, and at what they break."""
 _ANSWER = """\
 That was the last method. Answer with one JSON object of this form, with an entry for each of the {count} ids:
-{{"methods": [{{"id": ID, "fault": FAULT, "line": LINE, "rating": RATING}}]}}
-FAULT is one short sentence that says what goes wrong and when, and LINE is the number of the line at fault. Give null \
-for both unless you can name a concrete bug.
+{{"methods": [{{"id": ID, "check": CHECK, "fault": FAULT, "line": LINE, "rating": RATING}}]}}
+CHECK comes first, and is never empty: in one or two sentences, name the hardest case for this method, trace it \
+through the code, and say what happens. FAULT is one short sentence that says what goes wrong and when, and LINE is \
+the number of the line at fault. Give null for both unless you can name a concrete bug.
 """
 
 

@@ -73,6 +73,7 @@ def audit(
     \b
     git config fault.reader 'llm -m MODEL'
     git fault audit                 the top 20% of the list
+    git fault audit --budget 50%    costs more, and gains far more
     git fault audit main..          what this branch changes
     git fault audit --export DIR    and, with the answers: --import DIR
     """
