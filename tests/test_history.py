@@ -109,7 +109,7 @@ def test_a_file_that_is_deleted_and_restored_keeps_its_past(repo):
     [
         java("Cart", f"  void open() {{\n    if (early) {{\n  }}\n{TOTAL}").encode(),
         java("Cart", f"<<<<<<< HEAD\n  void a() {{\n=======\n  void b() {{\n>>>>>>> topic\n  }}\n{TOTAL}").encode(),
-        java("Cart", TOTAL).encode("utf-16"),
+        java("Cart", TOTAL).encode("utf-16-le"),
     ],
     ids=["half typed", "conflict markers", "unreadable"],
 )
