@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from copy import copy
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,6 +14,7 @@ from gitfault.api.forecasting import Forecaster
 from gitfault.api.project import Project, Source
 from gitfault.auditing.reading import Reading
 from gitfault.errors import InputError
+from gitfault.git.ranges import is_ancestor
 from gitfault.history.columns import Rows, among
 from gitfault.history.method import Method
 from gitfault.history.tables import method_id
@@ -24,7 +25,7 @@ from gitfault.review.results import ChangeRisk, RankedMethod
 if TYPE_CHECKING:
     from gitfault.api.assessing import ChangeForecaster
     from gitfault.auditing.opinions import Opinion, ReaderRecord
-    from gitfault.auditing.store import ReadingStore, StoredFile
+    from gitfault.auditing.store import ReadingStore
     from gitfault.review.assessment import Assessment
 
 _DEFAULT_FOLDER = "fault-readings"  # in the git directory, beside the cache
@@ -47,13 +48,14 @@ def reader_records(project: Project, store: "ReadingStore", at: str | None) -> d
     """With `at`, only audits of that commit and its ancestors count: a later one knows which methods were fixed."""
     from gitfault.auditing.opinions import ReaderRecord
 
-    def was_known(file: "StoredFile") -> bool:
-        if at is None:
-            return True
-        moment = project.moment(project.resolve(at).base)
-        return file.commit in moment.history.index and bool(moment.known[moment.history.index[file.commit]])
+    @cache
+    def was_known(commit: str) -> bool:
+        return at is None or is_ancestor(project.repo, commit, project.resolve(at).base)
 
-    return {reader: ReaderRecord([*filter(was_known, files)]) for reader, files in store.load().items()}
+    return {
+        reader: ReaderRecord([file for file in files if was_known(file.commit)])
+        for reader, files in store.load().items()
+    }
 
 
 class StoredReadings:
@@ -104,15 +106,14 @@ class StoredReadings:
         return forecast, order
 
     def added_to(self, methods: Sequence[RankedMethod]) -> tuple[RankedMethod, ...]:
-        """Fill in each method's `reading`, and its first reason if it lacks that, as it does beyond the budget."""
+        """Fill in each method's `reading`. A suspected fault becomes its first reason, also beyond the budget."""
         if not self.opinions:
             return tuple(methods)
-        return tuple(
-            replace(method, reading=reading, reasons=(*dict.fromkeys([*first, *method.reasons]),))
-            if reading
-            else method
-            for method, reading, first in zip(methods, self._readings(methods), self.reasons(methods), strict=True)
-        )
+        filled = []
+        for method, reading, own in zip(methods, self._readings(methods), self.reasons(methods), strict=True):
+            reasons = [*own, *method.reasons] if reading and reading.fault else [*method.reasons, *own]
+            filled.append(replace(method, reading=reading, reasons=(*dict.fromkeys(reasons),)) if reading else method)
+        return tuple(filled)
 
     def at(self, source: Source) -> "StoredReadings":
         """The same opinions, for the lines of another version of the code."""

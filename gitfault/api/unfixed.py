@@ -106,12 +106,13 @@ def with_copies(
     A list must not wait, so with `only_clearest` it gets only those findings that are quick to confirm.
     """
     by_id = _by_method(_in_methods(project, source, methods, only_clearest=only_clearest))
-    return tuple(
-        replace(method, unfixed=tuple(own), reasons=(own[0].reason, *method.reasons))
-        if (own := by_id.get(method.id))
-        else method
-        for method in methods
-    )
+
+    def filled(method: RankedMethod, own: list[UnfixedCopy]) -> RankedMethod:
+        place = int(bool(method.reading and method.reading.fault))  # A model's suspicion stays first.
+        reasons = (*method.reasons[:place], own[0].reason, *method.reasons[place:])
+        return replace(method, unfixed=tuple(own), reasons=reasons)
+
+    return tuple(filled(method, own) if (own := by_id.get(method.id)) else method for method in methods)
 
 
 def _in_paths(project: Project, copies: list[UnfixedCopy], pathspecs: Sequence[str]) -> list[UnfixedCopy]:

@@ -21,6 +21,7 @@ from gitfault.storage.files import replace_file
 VERSION = 1
 IMPORTED_READER = "--import"  # the name of whichever model answered exported prompts
 _EXPORTED = "exported"
+_COMMIT = re.compile("[0-9a-f]{40,64}")
 _DIGEST = re.compile("[0-9a-f]{16}")
 _LARGEST_NUMBER = 2**32
 
@@ -103,8 +104,8 @@ class ReadingStore:
         for path, content in self._read("[0-9a-f]" * 16):
             try:
                 answers, controls = _records(Answer, content["answers"]), _records(StoredControl, content["controls"])
-                _check(answers)
-                file = StoredFile(int(content["run"]), str(content["commit"]), answers, controls)
+                _check(answers, content["commit"])
+                file = StoredFile(int(content["run"]), content["commit"], answers, controls)
                 readers.setdefault(path.parent.name, []).append(file)
             except (KeyError, TypeError, ValueError, OverflowError):
                 self.damaged.append(path)
@@ -163,7 +164,9 @@ def _records(kind: type[_Record], rows: Iterable[Mapping[str, Any]]) -> list[_Re
     return [kind(**{name: row[name] for name in types}) for row in rows]
 
 
-def _check(answers: list[Answer]) -> None:
+def _check(answers: list[Answer], commit: str) -> None:
+    if not _COMMIT.fullmatch(commit):
+        raise ValueError
     for answer in answers:
         if not (
             _DIGEST.fullmatch(answer.digest)

@@ -32,9 +32,14 @@ def read_range(repo: Repository, typed: str, *, at: str | None = None) -> Change
     if not typed.strip():
         raise UsageError("the range is empty", hint="Name one, such as main.. or origin/main...topic")
     change = _read_range(repo, typed, at or "HEAD")
-    if at and repo.attempt("merge-base", "--is-ancestor", change.tip, repo.commit(at)).returncode:
+    if at and not is_ancestor(repo, change.tip, repo.commit(at)):
         raise UsageError(f"{typed!r} does not end in the past of {at!r}", hint="Leave out --at, or the range's end.")
     return change
+
+
+def is_ancestor(repo: Repository, commit: str, descendant: str) -> bool:
+    """A commit is its own ancestor, and one that this clone lacks is nobody's."""
+    return not repo.attempt("merge-base", "--is-ancestor", "--end-of-options", commit, descendant).returncode
 
 
 def commits_of(repo: Repository, change: Change) -> list[str]:
