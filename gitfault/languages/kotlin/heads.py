@@ -19,6 +19,7 @@ _PART = re.compile(
     % _MODIFIERS,
     re.VERBOSE,
 )
+_PLAIN_HEAD = re.compile(rb"((?:(?:%b) )*+)(fun(?= (?!interface))|va[lr](?= )|class(?= ))" % _MODIFIERS)
 _ARGUMENTS = re.compile(rb"[(\[]")
 _NAME = re.compile(rb"\s*+(%b)" % NAME)
 _NOT_IN_A_NAME = bytes.maketrans(b"()#", b"___")  # They would read as part of the signature.
@@ -39,6 +40,8 @@ class Head(NamedTuple):
 
 
 def head_at(source: bytes, start: int) -> Head:
+    if plain := _PLAIN_HEAD.match(source, start):  # Most are, and this is much quicker.
+        return Head(start, plain.end(), plain[2], plain[1].split())
     modifiers: list[bytes] = []
     position = after_annotations = start
     for _ in range(_MOST_PARTS):

@@ -8,7 +8,7 @@ from gitfault.languages.cutting import Span
 
 _CHARACTER_OR_NAME = rb"'(?:\\u[0-9a-fA-F]{4}|\\.|[^'\\\n]{1,4})'|`[^`\n]*+`"
 # A pattern is searched for much faster if each of its choices starts with a plain character.
-_OPENER = rb"""//|/\*|"(?:"")?|\$\$+"(?:"")?"""
+_OPENER = rb"""//|/\*|"(?:"")?|\$\$"(?:"")?"""
 _PLAIN = rb"""[^][(){}/"'`$]++|"[^"\\$\n]++"|//[^\n]*+"""
 
 
@@ -31,7 +31,8 @@ _INSIDE = {
     b'$$"""': re.compile(rb'("{3,})'),
 }
 _COMMENT_OR_LITERAL = re.compile(rb"%b|%b" % (_OPENER, _CHARACTER_OR_NAME))
-_SPACE = re.compile(rb"\s*+(?://[^\n]*+\s*+)*+")
+_PLAIN_COMMENT = rb"/\*(?:[^*/]++|\*(?!/)|/(?!\*))*+\*/"  # with none nested in it
+_SPACE = re.compile(rb"\s*+(?:(?://[^\n]*+|%b)\s*+)*+" % _PLAIN_COMMENT)
 
 OPENERS = rb"\(|\{|\[|%b|%b" % (_OPENER, _CHARACTER_OR_NAME)  # a pattern for all that `end_of` can pass over
 
@@ -43,7 +44,7 @@ class CommentsAndLiterals(NamedTuple):
 
 def end_of(source: bytes, opener: re.Match[bytes]) -> int:
     """Return the end of the brackets, comment or literal that `opener` starts. If it is open, the source's end."""
-    inside = _inside(opener[0])
+    inside = _INSIDE.get(opener[0])
     if inside is None:
         return opener.end()
     stack, position = [inside], opener.end()
@@ -52,7 +53,7 @@ def end_of(source: bytes, opener: re.Match[bytes]) -> int:
         if stack[-1] is _IN_CODE:
             if token in b")]}":  # or the end of the source
                 stack.pop()
-            elif inside := _inside(token):
+            elif inside := _INSIDE.get(token):
                 stack.append(inside)
         elif token in (b"/*", b"${"):
             stack.append(_INSIDE[token])
@@ -61,25 +62,17 @@ def end_of(source: bytes, opener: re.Match[bytes]) -> int:
     return len(source) if stack else position
 
 
-def _inside(opener: bytes) -> re.Pattern[bytes] | None:
-    return _INSIDE.get(b"$$" + opener.lstrip(b"$") if opener.startswith(b"$$") else opener)
-
-
 def skip_comments(source: bytes, position: int) -> int:
     """Return where the next code starts."""
-    while True:
-        space = _SPACE.match(source, position)
-        position = space.end() if space else position
-        comment = _IN_COMMENT.match(source, position)
-        if not comment or comment[0] != b"/*":
-            return position
-        position = end_of(source, comment)
+    while (space := _SPACE.match(source, position)) and source.startswith(b"/*", position := space.end()):
+        position = next(at_top_level(source, position, _IN_COMMENT))[1]
+    return position
 
 
 def at_top_level(source: bytes, position: int, pattern: re.Pattern[bytes]) -> Iterator[tuple[re.Match[bytes], int]]:
     """Yield each match outside brackets, comments and literals, and where it ends. `pattern` must include `OPENERS`."""
     while found := pattern.search(source, position):
-        position = end_of(source, found)
+        position = end_of(source, found) if found[0] in _INSIDE else found.end()
         yield found, position
 
 

@@ -72,8 +72,8 @@ class _Member:
         self._text, self._owner = text, owner
         self._comments, self._literals = lexer.comments_and_literals(text)
         self.code = cutting.without_comments(text, 0, self._comments, self._literals)
-        for comma in [found.start() for found in _TRAILING_COMMA.finditer(self.code)]:
-            self.code[comma] = ord(" ")  # It is layout: formatters add it.
+        if b"," in text:  # A comma at the end of a list is layout: formatters add it.
+            self.code = bytearray(_TRAILING_COMMA.sub(b" ", self.code))
         # The code with a number in place of each literal, so that nothing inside one is taken for syntax
         syntax = self.code.copy()
         for start, end in self._literals:
@@ -137,9 +137,8 @@ class _Member:
             body = _ACCESSOR_WITHOUT_BODY.sub(b"", body)
         if body.startswith(b"by"):  # A delegate is read as the property's value.
             body = b"= " + body[len(b"by") :]
-        # Spaces put the body where it is in the unit, so that the nodes' positions are true after the frame.
-        origin = len(unit.frame.before)
-        source = unit.frame.before + b" " * (unit.body_start - unit.start) + body + unit.frame.after
+        source = unit.frame.before + body + unit.frame.after
+        origin = len(unit.frame.before) - (unit.body_start - unit.start)  # where the unit would start in that source
         parts, callees = parts_of(parse(source), source)
         parts.comments, parts.literals = (
             [

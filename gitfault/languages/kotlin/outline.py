@@ -227,6 +227,8 @@ _read = lru_cache(maxsize=8000)(read_member)  # for members that were read a mom
 
 def _dangles(member: bytes) -> bool:
     """Whether its last line holds only annotations or modifiers, which would belong to a member typed below them."""
+    if member.endswith(b"}"):
+        return False
     last_line = member.rpartition(b"\n")[2].lstrip()
     return head_at(last_line + b" fun", 0).end > len(last_line) + 1
 

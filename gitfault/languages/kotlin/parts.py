@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
+from operator import attrgetter
 
 from tree_sitter import Node, Query, QueryCursor
 
@@ -48,6 +49,8 @@ _NOT_SIMPLE = _JUMPS | _LOOPS | {
 }  # fmt: skip
 _HOLDERS_OF_STATEMENTS = _LOOPS | {"block", "lambda_literal", "when_entry"}
 _LOCKS = frozenset({b"synchronized", b"withLock"})
+
+_END = attrgetter("end_byte")
 
 Captures = Mapping[str, Sequence[Node]]
 
@@ -122,17 +125,16 @@ def _bodies(control: Node) -> Iterator[Node]:
 
 def _calls(calls: Iterable[Node], source: bytes) -> Iterator[tuple[Node, bytes, int]]:
     """Yield each call with the name that it calls and its number of arguments. A trailing lambda is one of them."""
-    arities: dict[Node, int] = {}
-    for call in sorted(calls, key=lambda call: -call.end_byte):
+    with_lambda: set[Node] = set()
+    for call in sorted(calls, key=_END, reverse=True):
         callee, *_, arguments = call.children
-        is_lambda = arguments.type == "annotated_lambda"
-        count = 1 if is_lambda else sum(child.type == "value_argument" for child in arguments.named_children)
-        if is_lambda and callee.type == "call_expression":
-            arities[callee] = count  # The grammar reads `f(a) { b }` as two calls.
-        else:
-            name = callee.children[-1] if callee.type == "navigation_expression" else callee
-            written = source[name.start_byte : name.end_byte].strip(b"`") if name.type == "identifier" else b""
-            yield call, written, count + arities.get(call, 0)
+        kind, is_lambda = callee.type, arguments.type == "annotated_lambda"
+        if is_lambda and kind == "call_expression":
+            with_lambda.add(callee)  # The grammar reads `f(a) { b }` as two calls.
+            continue
+        name = callee.child(callee.child_count - 1) or callee if kind == "navigation_expression" else callee
+        written = source[name.start_byte : name.end_byte].strip(b"`") if name.type == "identifier" else b""
+        yield call, written, (1 if is_lambda else arguments.named_child_count) + (call in with_lambda)
 
 
 def _is_initialized(variable: Node) -> bool:

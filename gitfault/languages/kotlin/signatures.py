@@ -15,6 +15,8 @@ _PROPERTY = re.compile(rb"\s*+(?:(?P<receiver>[^:=\n]*)\.)?(?P<name>%b)\s*+(?::(
 _PARAMETER = re.compile(rb"(?P<vararg>\bvararg\s+(?:va[lr]\s+)?)?(?<![@\w])(?:%b)\s*+:" % NAME)
 _ANNOTATION = re.compile(rb"@[\w.:]+")
 _NOT_ERASED_TYPE = re.compile(rb"\b[a-z]\w*\.(?=\w)|[\s?`]|&.*")
+_PLAIN_PARAMETERS = re.compile(rb"(?:\s*+\w++: [A-Z][A-Za-z0-9]*+(?:<[\w, ?*]++>)?\??+,?+)*+\s*+\)")
+_PLAIN_TYPE = re.compile(rb": (\w+)")
 _OPENING = re.compile(rb"\(")
 
 
@@ -61,6 +63,10 @@ def constructor_at(code: bytes, position: int, name: str) -> Signature:
     opening = _OPENING.search(code, position)
     if not opening:
         return Signature(name, [], start=position, end=position)
+    if plain := _PLAIN_PARAMETERS.match(code, opening.end()):  # Most are, and this is much quicker.
+        return Signature(
+            name, [*map(bytes.decode, _PLAIN_TYPE.findall(plain[0]))], start=opening.start(), end=plain.end()
+        )
     types: list[str] = []
     start, end = opening.end(), len(code)
     type_end, depth = 0, 0  # In a default value, after `type_end`, `<` is an operator.
