@@ -14,6 +14,7 @@ from gitfault.languages.measures import Measures
 
 RAISES, LOWERS = Direction.RAISES, Direction.LOWERS
 _NEVER_DAYS = 10_000
+_LONG_EDIT = 40  # clauses
 
 
 class ChangeFeatures:
@@ -57,8 +58,9 @@ class ChangeFeatures:
 
     @property
     def exposure(self) -> Floats:
-        """What the faults of an edit grow with, before any feature is looked at."""
-        return np.sqrt(self.written + 0.3 * self.erased + 1)
+        """Before any feature counts, faults grow with the root of an edit's size, and in a long edit with its size."""
+        size = self.written + 0.3 * self.erased
+        return np.sqrt((size + 1) * (size / _LONG_EDIT + 1))
 
     @property
     def changed_lines(self) -> Floats:
