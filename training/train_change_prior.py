@@ -127,7 +127,7 @@ def _judged(project: str, year: ChangeExamples, model: ChangeModel) -> UnseenYea
     expected, (first, commit) = model.expected(year.features, year.exposure), year.commits()
     of_edits = Outcomes(expected, rest_of_commit(expected, commit), year.faults > 0)
     methods = Outcomes(*(column[year.is_method] for column in of_edits))
-    commits = Outcomes(np.bincount(commit, expected), np.bincount(commit), year.commit_is_faulty[first])
+    commits = Outcomes(np.bincount(commit, expected), np.zeros(len(first)), year.commit_is_faulty[first])
     lines = np.bincount(commit, year.changed_lines).astype(float)
     return UnseenYear(project, methods, commits, lines, model.level)
 

@@ -102,6 +102,20 @@ def among(values: Ints, others: Ints) -> Mask:
     return ordered.take(np.searchsorted(ordered, values), mode="clip") == values
 
 
+def count_equal(*columns: Ints) -> Rows:
+    """For each row, how many rows have the same values in all columns."""
+    hashes = np.zeros(len(columns[0]), np.int64)
+    for column in columns:
+        hashes = hashes * 1_000_003 + column.astype(np.int64)
+    _, kind, counts = np.unique(hashes, return_inverse=True, return_counts=True)
+    return counts[kind]
+
+
+def draws(seeds: Ints) -> Floats:
+    """A number from 0 to 1 for each seed. It looks random, but is the same in every run."""
+    return seeds.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15) / 2.0**64
+
+
 def numbered(values: Iterable[_Value]) -> tuple[list[_Value], Rows]:
     """Return the distinct values in the order in which they come, and for each value its position among them."""
     listed = list(values)

@@ -8,6 +8,7 @@ import numpy as np
 
 from gitfault.history.columns import Column, Ints, Mask, Numbers, Rows, Table
 from gitfault.history.moment import Moment
+from gitfault.history.pages import read_clauses
 from gitfault.history.tables import NONE, BlameKind, ChangeKind, History, Versions
 
 
@@ -55,7 +56,7 @@ class Edits:
     def of_range(cls, tip: Moment, bases: Sequence[Moment], rows: Rows) -> "Edits":
         """Sum what the commits since `bases` did to each of these versions of the tip.
 
-        A clause that the range wrote and removed again does not count.
+        A clause that the range wrote and removed again does not count, and neither does one that it restored.
         """
         history, versions = tip.history, tip.history.versions
         in_range = commits_since(tip, bases)
@@ -76,13 +77,13 @@ class Edits:
         table.commit = versions.commit[rows]
         by_size = np.lexsort((*_age_keys(history, step_versions.commit), step_versions.written))
         table.commit[edit[by_size]] = step_versions.commit[by_size]  # Of several values for a row, the last stays.
-        table.written = np.clip(summed(edit, step_versions.written) - undone, 0, versions.clauses[rows])
-        old_size = np.where(table.previous == NONE, 0, versions.clauses[table.previous])
-        table.erased = np.clip(summed(edit, step_versions.erased) - undone, 0, old_size)
+        only_new, only_old = _differing_clauses(history, table)
+        table.written = np.clip(summed(edit, step_versions.written) - undone, 0, only_new)
+        table.erased = np.clip(summed(edit, step_versions.erased) - undone, 0, only_old)
         replaced = np.minimum(table.written, table.erased)
         table.conditions_changed = np.minimum(summed(edit, step_versions.conditions_changed), replaced)
         table.test_files = history.commits.test_files[in_range].max(initial=0)
-        return cls(history, table, touched.where(~own))
+        return cls(history, table, touched.where(~own & (~touched.removed | (table.erased[touched.edit] > 0))))
 
     def __len__(self) -> int:
         return len(self.table)
@@ -147,6 +148,18 @@ def _versions_at(bases: Sequence[Moment], methods: Ints, count: int) -> Rows:
     for base in reversed(bases):
         version_of_method[base.history.versions.method[base.live_versions]] = base.live_versions
     return version_of_method[methods]
+
+
+def _differing_clauses(history: History, table: EditTable) -> tuple[Ints, Ints]:
+    """Count the clauses that only the new version of each edit has, and those that only the old one has."""
+    has_old = np.flatnonzero(table.previous != NONE)
+    versions = history.versions.take(np.concatenate([table.version, table.previous[has_old]]))
+    edit = np.repeat(np.concatenate([np.arange(len(table)), has_old]), versions.clauses)
+    sign = np.repeat(np.where(np.arange(len(versions)) < len(table), 1, -1), versions.clauses)
+    clauses, clause = np.unique(edit << 32 | read_clauses(history, versions).fingerprints, return_inverse=True)
+    surplus = np.bincount(clause, sign)
+    only_new, only_old = (np.bincount(clauses >> 32, side.clip(0), len(table)) for side in (surplus, -surplus))
+    return only_new.astype(int), only_old.astype(int)
 
 
 def _old_clauses(history: History, rows: Rows, edit_of_row: Rows) -> OldClauses:

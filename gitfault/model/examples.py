@@ -9,7 +9,7 @@ import numpy as np
 from gitfault.features.activity import ActivityKind
 from gitfault.features.method import MethodFeatures
 from gitfault.features.snapshot import Snapshot
-from gitfault.history.columns import Floats, Ints, Matrix
+from gitfault.history.columns import Floats, Ints, Matrix, draws
 from gitfault.labels.faults import MethodFaults
 from gitfault.model.boosting import TrainingRows
 
@@ -69,6 +69,6 @@ def stacked(examples: Sequence[Examples], log_densities: Sequence[Floats], weigh
 
 
 def _draws(snapshot: Snapshot) -> Floats:
-    """A number from 0 to 1 for each method. It looks random, but is the same in every run, and after a rebase."""
+    """The seeds stay the same after a rebase."""
     seeds = snapshot.versions.digest + (snapshot.file_of_method + snapshot.moment.time).astype(np.uint64)
-    return seeds * np.uint64(0x9E3779B97F4A7C15) / 2.0**64
+    return draws(seeds)

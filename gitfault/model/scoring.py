@@ -6,7 +6,7 @@ from gitfault.history.columns import Floats, Ints
 
 _OPENING_STATEMENTS = 0.5  # Opening a method costs a little by itself.
 _DENSE = 3  # times the average. About a twentieth of a project's statements are denser.
-_LIKELY_FAULTS = 0.15  # in one edit
+_LIKELY_FAULTS = 0.2  # in one edit
 
 
 def score(expected: Floats, statements: Ints, weights: Floats | float = 1) -> Floats:
@@ -26,5 +26,6 @@ def score_of_edits(expected: Floats, changed_lines: Floats) -> Floats:
     Density alone would put a long new method last, though it holds most of the change's risk.
     """
     density = expected / (changed_lines + 1)
-    goes_first = expected >= min(expected.max(initial=0), _LIKELY_FAULTS)
-    return np.where(goes_first, density.max(initial=0) + expected, density)
+    likelihood = expected / (changed_lines + 2) ** 0.15  # Of two that are about as likely, the shorter goes first.
+    goes_first = (likelihood == likelihood.max(initial=0)) | (expected >= _LIKELY_FAULTS)
+    return np.where(goes_first, density.max(initial=0) + likelihood, density)

@@ -107,7 +107,7 @@ class Assessment:
 
     @cached_property
     def _probability_of_commit(self) -> Floats:
-        return self._model.prior.commit_odds.probability(self._expected_of_commit, np.bincount(self._commit_of_edit))
+        return self._model.prior.commit_odds.probability(self._expected_of_commit, np.zeros(len(self._commits)))
 
     @cached_property
     def _percentile_of_commit(self) -> Floats:

@@ -7,7 +7,7 @@ import numpy as np
 
 from gitfault.features.change.background import Background
 from gitfault.features.feature import Direction, Feature, Topic
-from gitfault.history.columns import Floats, Ints, Mask, Matrix, Numbers, Rows, among, exact, spans
+from gitfault.history.columns import Floats, Ints, Mask, Matrix, Numbers, among, count_equal, exact, spans
 from gitfault.history.edits import Edits
 from gitfault.history.tables import DAY, ChangeKind, Versions
 from gitfault.languages.measures import Measures
@@ -34,7 +34,7 @@ class ChangeFeatures:
         added_calls = calls[~among(calls, old_calls[~edits.is_new[old_calls >> 32]])]
         self._caller, self._callee = added_calls >> 32, added_calls & 0xFFFFFFFF
         self.new_callees = self._sum(self._caller, np.ones(len(added_calls)))
-        self._same_edits = _count_equal(
+        self._same_edits = count_equal(
             table.commit, table.written, table.erased, self.now.call_sites - self.before.call_sites,
             self.now.complexity - self.before.complexity, self._sum(self._caller, self._callee).astype(np.int64),
         )  # fmt: skip
@@ -109,7 +109,7 @@ class ChangeFeatures:
         yield Feature(topic, "beside_insertions", self._sum(old.edit, old.count * ~old.removed))
 
     def _new_calls(self) -> Iterator[Feature]:
-        repeats = _count_equal(self.edits.table.commit[self._caller], self._callee)
+        repeats = count_equal(self.edits.table.commit[self._caller], self._callee)
         yield Feature(Topic.NEW_CALLS, "new_callees", self.new_callees * self._own_share)
         yield Feature(Topic.NEW_CALLS, "new_callees_of_its_own", self._sum(self._caller, 1 / repeats), RAISES)
         yield Feature(Topic.NEW_CALLS, "added_calls", self._added(self.now.call_sites, self.before.call_sites))
@@ -136,11 +136,9 @@ class ChangeFeatures:
         """The same edit in many methods is mechanical, and seldom wrong."""
         table, topic = self.edits.table, Topic.REPETITION
         yield Feature(topic, "same_edits", self._same_edits, LOWERS)
-        same_size = _count_equal(
-            table.commit, table.written, table.erased, self.now.characters - self.before.characters
-        )
+        same_size = count_equal(table.commit, table.written, table.erased, self.now.characters - self.before.characters)
         yield Feature(topic, "edits_of_same_size", same_size, LOWERS)
-        yield Feature(topic, "same_signatures", _count_equal(table.commit, self.edits.versions.signature))
+        yield Feature(topic, "same_signatures", count_equal(table.commit, self.edits.versions.signature))
         methods = self._in_commit(np.ones(len(table)))
         yield Feature(topic, "varied_share", self._in_commit(1 / self._same_edits) / methods, RAISES)
 
@@ -180,7 +178,7 @@ class ChangeFeatures:
         yield Feature(topic, "commit_new_share", self._in_commit(self.written * edits.is_new) / (written + 1))
         yield Feature(topic, "commit_edited_methods", self._in_commit(edits.is_method & ~edits.is_new))
         yield Feature(topic, "commit_branches", self._in_commit(self.added_branches))
-        in_file = _count_equal(commit, edits.versions.path)
+        in_file = count_equal(commit, edits.versions.path)
         yield Feature(topic, "commit_files", self._in_commit(1 / in_file))
         yield Feature(topic, "edits_in_file", in_file)
         yield Feature(topic, "test_files", edits.table.test_files, LOWERS)
@@ -200,12 +198,3 @@ class ChangeFeatures:
         """For each edit, the sum over all edits of its commit."""
         _, commit = np.unique(self.edits.table.commit, return_inverse=True)
         return np.bincount(commit, exact(amounts))[commit].astype(float)
-
-
-def _count_equal(*columns: Ints) -> Rows:
-    """For each row, how many rows have the same values in all columns."""
-    hashes = np.zeros(len(columns[0]), np.int64)
-    for column in columns:
-        hashes = hashes * 1_000_003 + column
-    _, kind, counts = np.unique(hashes, return_inverse=True, return_counts=True)
-    return counts[kind]

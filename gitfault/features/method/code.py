@@ -7,7 +7,7 @@ import numpy as np
 from gitfault.features.calls import Calls
 from gitfault.features.feature import Feature, Topic
 from gitfault.features.snapshot import Snapshot
-from gitfault.history.columns import Floats, Ints
+from gitfault.history.columns import Floats, Ints, count_equal
 
 
 def count_same_shape(snapshot: Snapshot, calls: Calls) -> Ints:
@@ -16,7 +16,7 @@ def count_same_shape(snapshot: Snapshot, calls: Calls) -> Ints:
     shape = np.bincount(calls.caller, calls.keys, len(snapshot)).astype(np.int64)
     for counts in (own.statements, own.call_sites, own.complexity, own.assignments):
         shape = shape * 1_000_003 + counts
-    return _count_of_equals(shape)
+    return count_equal(shape)
 
 
 def difficulty(snapshot: Snapshot, same_shape: Ints) -> Floats:
@@ -74,7 +74,7 @@ def uniqueness(snapshot: Snapshot, calls: Calls, same_shape: Ints) -> Iterator[F
     """Boilerplate is seldom wrong. Code that does what no other code does is wrong more often."""
     file = snapshot.file_of_method
     yield Feature(Topic.UNIQUENESS, "same_shape", same_shape)
-    yield Feature(Topic.UNIQUENESS, "clones", _count_of_equals(snapshot.versions.digest))
+    yield Feature(Topic.UNIQUENESS, "clones", count_equal(snapshot.versions.digest))
     rarity = 1 / np.maximum(np.bincount(calls.called, minlength=calls.size), 1)
     yield Feature(Topic.UNIQUENESS, "rare_calls", calls.over_calls(rarity))
     unique_share = np.bincount(file, snapshot.statements / same_shape) / snapshot.file_statements
@@ -84,8 +84,3 @@ def uniqueness(snapshot: Snapshot, calls: Calls, same_shape: Ints) -> Iterator[F
 def _density_in_file(snapshot: Snapshot, counts: Ints) -> Floats:
     file = snapshot.file_of_method
     return (np.bincount(file, counts) / (snapshot.file_statements + 20))[file]
-
-
-def _count_of_equals(values: Ints) -> Ints:
-    _, kind, counts = np.unique(values, return_inverse=True, return_counts=True)
-    return counts[kind]

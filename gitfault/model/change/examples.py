@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from gitfault.features.change import Background, ChangeFeatures
-from gitfault.history.columns import Floats, Ints, Mask, Matrix, Rows, exact
+from gitfault.history.columns import Floats, Ints, Mask, Matrix, Rows, draws, exact
 from gitfault.history.edits import Edits, commits_since, edited_versions
 from gitfault.history.moment import Moment
 from gitfault.history.tables import NONE
@@ -85,7 +85,7 @@ def examples_between(
             time=times,
             is_method=edits.is_method,
             changed_lines=features.changed_lines,
-            draws=edits.versions.digest * np.uint64(0x9E3779B97F4A7C15) / 2.0**64,
+            draws=draws(edits.versions.digest),
             faults=faults[edits.table.version],
             commit_is_faulty=induced.faulty(edits.table.commit),
             observed=np.clip((now.time - times) / HORIZON, 1e-3, 1) ** _FIX_DELAY_EXPONENT,

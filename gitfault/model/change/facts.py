@@ -8,7 +8,7 @@ from gitfault.features.change import ChangeFeatures
 from gitfault.features.feature import Topic
 from gitfault.history.columns import Mask, Rows
 from gitfault.history.moment import month_of
-from gitfault.history.tables import DAY
+from gitfault.history.tables import DAY, UNCOMMITTED
 from gitfault.model.reasons import Fact, counted
 
 _RECENT_DAYS = 60
@@ -93,11 +93,13 @@ class ChangeFacts:
         return Fact(f"edits a method of {counted(statements, 'statement')}", True, 0.7)
 
     def _age(self, rows: Rows) -> Fact | None:
+        history, commits = self._edits.history, self._edits.table.commit[rows]
         touched = np.isin(self._edits.old_clauses.edit, rows)
-        now = self._edits.history.commits.time[self._edits.table.commit[rows]].max()
-        if not touched.any() or now - (newest := self._newest(touched)) > _RECENT_DAYS * DAY:
+        if not touched.any() or history.ids[commits[0]] == UNCOMMITTED:  # It has no date of its own.
             return None
-        return Fact(f"changes code that was written only in {month_of(newest)}", True, 1)
+        days = (history.commits.time[commits].max() - self._newest(touched)) // DAY
+        when = f"{counted(days, 'day')} earlier" if days else "less than a day earlier"
+        return Fact(f"changes code that was written {when}", True, 1) if 0 <= days <= _RECENT_DAYS else None
 
     def _standing(self, rows: Rows) -> Fact | None:
         for places, one, several, shared in (
@@ -115,7 +117,7 @@ class ChangeFacts:
     def _earlier_changes(self, rows: Rows) -> Fact | None:
         background = self._features.background
         for places, one, several, fewest, shared in (
-            (background.methods, "it", "one of its methods", 1, False),
+            (background.methods, "it", "one of its methods", min(len(rows), 2), False),
             (background.files, "its file", "one of its files", 2, True),
         ):
             if (fixes := int(places.fixes[rows].max())) >= fewest:

@@ -18,7 +18,7 @@ class ChangePrior:
     regressor: Regressor
     fault_rate: float  # for each unit of exposure, in an average edit of an average project
     method_odds: Odds  # by the edit's expected faults and `rest_of_commit`
-    commit_odds: Odds  # by the commit's expected faults and number of edits
+    commit_odds: Odds  # by the commit's expected faults alone, so that both figures give one order
     commit_scores: list[float]  # evenly spaced quantiles of the expected faults of the training projects' commits
     # Each feature's values in `training/sample_history.py` when the prior was trained. A test compares them.
     sample_features: dict[str, list[float]]
