@@ -21,6 +21,7 @@ from gitfault.review.results import NO_RISK, ChangeRisk
 _NAMED_SHARE = 0.6  # of a commit's risk in methods
 _MOST_NAMED = 5
 _USUAL_EXPOSURE = 1.5  # an edit of a single clause
+_ACTIONS = (Topic.NEW_BRANCHES, Topic.REWRITING, Topic.NEW_CALLS)
 _NO_REASON = "nothing stands out"
 
 
@@ -115,9 +116,14 @@ class Assessment:
 
     @cached_property
     def _by_topic(self) -> dict[str, Floats]:
-        """What each topic adds to the log of each edit's expected faults, against an average edit."""
-        features = self._features
-        sums = by_topic(self._model.contributions(features.matrix), [feature.topic for feature in features.all])
+        """What each topic adds to the log of each edit's expected faults, against an average edit.
+
+        What an edit does is compared with not doing it, since an author can choose that.
+        """
+        features, topics = self._features, [feature.topic for feature in self._features.all]
+        doing_nothing = np.zeros((1, len(topics)), np.float32)
+        contributions = self._model.contributions(np.concatenate([features.matrix, doing_nothing]))
+        sums = by_topic(contributions[:-1] - contributions[-1] * np.isin(topics, _ACTIONS), topics)
         sums[Topic.AMOUNT] += np.log(features.exposure / _USUAL_EXPOSURE)
         return sums
 

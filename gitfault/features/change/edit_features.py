@@ -97,16 +97,16 @@ class ChangeFeatures:
     def _rewriting(self) -> Iterator[Feature]:
         now, before, old, topic = self.now, self.before, self.edits.old_clauses, Topic.REWRITING
         yield Feature(topic, "replaced", np.minimum(self.written, self.erased), RAISES)
-        yield Feature(topic, "erased", self.erased)
+        yield Feature(Topic.CONTENT, "erased", self.erased)
         yield Feature(topic, "conditions_changed", self.edits.table.conditions_changed, RAISES)
-        yield Feature(topic, "removed_branches", np.maximum(before.complexity - now.complexity, 0))
+        yield Feature(Topic.CONTENT, "removed_branches", np.maximum(before.complexity - now.complexity, 0))
         guards, old_guards = (one.null_tests + one.catches + one.throws + one.locks for one in (now, before))
         yield Feature(topic, "removed_guards", np.maximum(old_guards - guards, 0), RAISES)
         from_fixes = old.count * self.is_fix[old.written_by]
         yield Feature(topic, "removed_from_fixes", self._sum(old.edit, from_fixes * old.removed), RAISES)
         share = self._sum(old.edit, from_fixes) / np.maximum(self._sum(old.edit, old.count), 1)
         yield Feature(topic, "share_from_fixes", share, RAISES)
-        yield Feature(topic, "beside_insertions", self._sum(old.edit, old.count * ~old.removed))
+        yield Feature(Topic.CONTENT, "beside_insertions", self._sum(old.edit, old.count * ~old.removed))
 
     def _new_calls(self) -> Iterator[Feature]:
         repeats = count_equal(self.edits.table.commit[self._caller], self._callee)
