@@ -52,7 +52,7 @@ def assess_each(project: Project, tip: str, commits: Sequence[int]) -> Iterator[
     quarters: dict[str, _Quarter] = {}
     for done, commit in enumerate(changing):
         project.progress("Judging commits", done, len(changing))
-        parents = history.parents(commit)
+        parents = sorted(history.parents(commit), key=lambda parent: -now.times[parent])  # as in `COMMIT^!`
         if len(parents) != 1:
             assessment = assess(project, history.ids[commit], [history.ids[parent] for parent in parents])
             yield from [(commit, assessment)] if len(assessment.edits) else ()
