@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 import gitfault
@@ -128,4 +130,21 @@ def test_coverage_of_inline_functions_and_their_callers(repo, tmp_path, tool, in
     assert {method.name: method.tested and method.tested.share for method in ranked} == {
         "twice": expected,
         "greet": 0.5,
+    }
+
+
+def test_a_real_report_fits_kotlin(repo):
+    """JaCoCo 0.8.6 wrote it for the classes of Kotlin 2.0.21, without their maps of inlined lines."""
+    data = Path(__file__).parent / "data/jacoco"
+    repo.commit("Start", {"src/main/kotlin/shop/Till.kt": (data / "Till.kt").read_bytes()})
+
+    ranked = gitfault.rank(repo.root, all=True, coverage=[data / "kotlin.xml"]).methods
+
+    untested = {method.name: method.tested.untested_lines for method in ranked if method.tested}
+    assert len(untested) == 8
+    assert {name: lines for name, lines in untested.items() if lines} == {
+        "isEmpty": (15,),
+        "receipt": (24,),
+        "refund": (32,),
+        "settle": (36,),
     }
