@@ -38,7 +38,8 @@ hostile = st.lists(st.sampled_from([*PIECES, *'=@+-_,"%{', "%0A", "a", "名"]), 
 
 
 def ranking(text, *, path=None, reasons=None):
-    method = RankedMethod("1", path or text, "p.C", text, f"{text}()", 3, 9, 4, "", 1, 5, 0.3, 1, 1, reasons or (text,))
+    path = path or f"{text}.java"
+    method = RankedMethod("1", path, "p.C", text, f"{text}()", 3, 9, 4, "", 1, 5, 0.3, 1, 1, reasons or (text,))
     return Ranking("c", Budget(5, 100), (method,), since=text, candidates=1, within_budget=1)
 
 
@@ -49,7 +50,7 @@ def test_the_terminal_gets_no_control_character(text):
         table.ranking(result, Terminal()),
         table.push_warning([Warnings("c", "b", result.methods)], Terminal()),
     ):
-        assert f"{printable(text)}:5\n" in written
+        assert f"{printable(text)}.java:5\n" in written
         assert written.replace("\n", "").isprintable()
 
 
@@ -60,7 +61,7 @@ def test_markdown_renders_the_text_itself(text):
     texts = ["".join(part.content for part in parts).replace("\u200b", "") for parts in inline]
 
     assert {part.type for parts in inline for part in parts} <= {"text", "code_inline"}
-    assert texts[-3:-1] == [printable(text), f"{printable(text)}:5"]
+    assert texts[-3:-1] == [printable(text), f"{printable(text)}.java:5"]
 
 
 @given(hostile)
@@ -68,22 +69,22 @@ def test_csv_holds_no_formula(text):
     _, row = csv.reader(io.StringIO(records.ranking_csv(ranking(text))))
 
     assert not any(cell.startswith(tuple("=+-@")) for cell in row)
-    assert row[2].removeprefix("'") == printable(text)
+    assert row[2].removeprefix("'") == f"{printable(text)}.java"
 
 
 @given(hostile)
 def test_json_and_annotations_keep_the_path(text):
-    result = ranking(text)
+    result, path = ranking(text), f"{text}.java"
     (finding,) = json.loads(annotations.sarif(annotations.annotations_of(result)))["runs"][0]["results"]
     uri = finding["locations"][0]["physicalLocation"]["artifactLocation"]["uri"]
     (line,) = annotations.github(annotations.annotations_of(result)).splitlines()
     properties = dict(field.split("=", 1) for field in line.split("::")[1].removeprefix("warning ").split(","))
 
-    assert json.loads(records.ranking_json(result).encode("ascii"))["methods"][0]["path"] == text
-    assert json.loads(annotations.gitlab(annotations.annotations_of(result)))[0]["location"]["path"] == text
-    assert unquote(uri, errors="surrogateescape") == text
+    assert json.loads(records.ranking_json(result).encode("ascii"))["methods"][0]["path"] == path
+    assert json.loads(annotations.gitlab(annotations.annotations_of(result)))[0]["location"]["path"] == path
+    assert unquote(uri, errors="surrogateescape") == path
     assert list(properties) == ["file", "line", "title"]
-    assert printable(unquote(properties["file"])) == printable(text)
+    assert printable(unquote(properties["file"])) == printable(path)
 
 
 @given(st.integers(40, 220))

@@ -138,7 +138,7 @@ def _gradle_module(folder: str, content: bytes) -> BuildModule:
     dependencies = (found for found in _GRADLE_DEPENDENCY.finditer(script) if not is_for_tests(found))
     return BuildModule(
         folder,
-        names=[comparable_name(folder), comparable_name(posixpath.basename(folder[:-1]))],
+        names=[comparable_name(folder), comparable_name(posixpath.basename(folder[:-1]))] if folder else [],
         dependencies=[comparable_name("".join(found.groups(""))) for found in dependencies],
         published=False if _GRADLE_PUBLISHING_OFF.search(script) else publishes,
         is_application=any(_APPLICATION_PLUGIN.search(name) or _IMAGE_PLUGIN.search(name) for name in plugins),
