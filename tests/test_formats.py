@@ -93,8 +93,8 @@ def test_reasons_wrap_to_the_terminal_and_paths_never_do(width):
     result = ranking("名前", path=path, reasons=("3 fixes in 14 months", "rewritten 3 weeks ago") * 4)
     lines = table.ranking(result, Terminal(width)).splitlines()
 
-    assert lines[-1].strip() == f"{path}:5"
-    assert max(map(cells, lines[:-1])) <= width
+    assert [line.strip() for line in lines if path in line] == [f"{path}:5"]
+    assert max(cells(line) for line in lines if path not in line) <= width
     assert " ".join(lines).count("rewritten") == 4
 
 
