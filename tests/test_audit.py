@@ -259,6 +259,16 @@ def test_export_and_import(project, tmp_path):
     assert "not exported from this repository" in project.fault("audit", "--import", str(folder)).stderr
 
 
+def test_an_export_does_not_show_a_control_beside_its_fixed_version(project, tmp_path, monkeypatch):
+    monkeypatch.setattr("gitfault.auditing.planning._FEWEST_SEPARATE_PAIRS", 3)
+
+    gitfault.audit(project.root, budget="8%", export_to=tmp_path / "prompts")
+
+    calls = [{"prompt": file.read_text()} for file in (tmp_path / "prompts").iterdir()]
+    names = names_sent(calls)
+    assert len(names) == len(set(names)) and sum(call["prompt"].count(BUG) for call in calls) >= 3
+
+
 def test_a_long_method_is_split_and_source_cannot_pose_as_a_heading(shop):
     lines = [f'    log("line number {number} of a very long method");' for number in range(2000)]
     lines[5], lines[1500] = "/*\n### m0123456789\n*/", f"    {BUG}1);"

@@ -32,7 +32,7 @@ from gitfault.settings import SETTINGS_FILE
 @dataclass(frozen=True, slots=True)
 class AuditOutcome:
     read: int  # methods that got a reading in this run, controls among them
-    suspicions: int  # of those, the methods in which the reader names a fault
+    suspicions: int  # those in which the reader names a fault, without the controls that are known to have one
     unread: int  # that were asked about, and got none
     failures: tuple[str, ...]  # the cause for each prompt with such methods
     trust: Trust | None  # None if the reader has read nothing yet
@@ -128,6 +128,7 @@ class Auditor:
             paths=matching(project.repo, files, self._paths) if self._paths else set(files),
             uncommitted=project.resolve(source).contents,
             batch_tokens=batch_tokens,
+            is_export=reader == IMPORTED_READER,
         )
 
     def send(self, plan: AuditPlan, calls: int, timeout: float, progress: Progress) -> AuditOutcome:
@@ -202,7 +203,7 @@ class Auditor:
         read = asked & record.answers.keys()
         return AuditOutcome(
             read=len(read),
-            suspicions=sum(bool(record.answers[digest].fault) for digest in read),
+            suspicions=sum(bool(record.answers[digest].fault) for digest in read - record.faulty_controls),
             unread=len(asked - read),
             failures=tuple(failures),
             trust=record.trust if record.answers else None,

@@ -13,6 +13,7 @@ from gitfault.history.tables import DAY, NONE
 from gitfault.labels.faults import FaultLabels
 from gitfault.labels.fixes import THRESHOLD
 from gitfault.labels.past import LabelledPast
+from gitfault.languages.outline import Key
 
 _MOST_METHODS_IN_A_FIX = 4  # In a larger fix, most methods only follow the one that was at fault.
 _MOST_STATEMENTS = 120  # A longer method costs many tokens, and seldom has a match.
@@ -27,23 +28,29 @@ class ControlPair:
     sound: MethodVersion
 
 
-def choose_controls(past: LabelledPast, paths: Collection[str], most: int, *, with_change: bool) -> list[ControlPair]:
-    """Return a pair for each of the newest fixes. Only methods that are still in the files `paths` are used."""
-    return list(islice(_ControlFinder(past, paths).pairs(with_change), most))
+def choose_controls(
+    past: LabelledPast, paths: Collection[str], most: int, *, with_change: bool, avoid: Collection[Key] = ()
+) -> list[ControlPair]:
+    """Return a pair for each of the newest fixes.
+
+    Only methods are used that are still in the files `paths`, and whose present names are not in `avoid`.
+    """
+    return list(islice(_ControlFinder(past, paths, avoid).pairs(with_change), most))
 
 
 class _ControlFinder:
-    def __init__(self, past: LabelledPast, paths: Collection[str]) -> None:
+    def __init__(self, past: LabelledPast, paths: Collection[str], avoid: Collection[Key]) -> None:
         self._past, self._now, self._versions = past, past.moment.committed, past.history.versions
         labels = FaultLabels(past)
         is_fix = past.fixes.likelihoods(self._now)[labels.commits] >= THRESHOLD
         self._fix_versions, self._faulty_since = labels.versions[is_fix], labels.since[is_fix]
         self._fix_commits, self._fixed_methods = labels.commits[is_fix], labels.methods[is_fix]
 
-        current = past.methods(past.moment)
-        in_paths = [path in paths for path in past.history.texts(self._versions.path[current])]
+        current, texts = self._versions.take(past.methods(past.moment)), past.history.texts
+        keys = zip(texts(current.owner), texts(current.signature), strict=True)
+        is_usable = [path in paths and key not in avoid for path, key in zip(texts(current.path), keys, strict=True)]
         self._is_available = np.zeros(len(self._versions), bool)  # by method; each is used once
-        self._is_available[self._versions.method[current[in_paths]]] = True
+        self._is_available[current.where(is_usable).method] = True
 
     def pairs(self, with_change: bool) -> Iterator[ControlPair]:
         for fix, method in self._newest_fixes():

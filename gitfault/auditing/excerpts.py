@@ -44,7 +44,7 @@ class Excerpt:
     text: str
     question: Question
     shows_change: bool
-    digests: Mapping[str, int]  # of each method that the text shows, by its id or its name
+    digests: Mapping[str | Key, int]  # of each method that the text shows, by its id or its name
 
 
 class _Line(NamedTuple):
@@ -97,7 +97,7 @@ def _excerpts_of(
                 *(f"{line.number or ''}{line.sign} {line.text}" for line in part if line.text.strip()),
             ]
         )
-        digests = {"#".join(key): file.outline.methods[key].digest for key in (version.key, *callees)}
+        digests: dict[str | Key, int] = {key: file.outline.methods[key].digest for key in (version.key, *callees)}
         yield Excerpt(
             id="m" + blake2b(f"{version.digest} {text}".encode(), digest_size=5).hexdigest(),
             text=text,

@@ -53,6 +53,7 @@ class ReaderRecord:
     def __init__(self, files: Sequence[StoredFile]) -> None:
         self._files = sorted(files, key=lambda file: file.run)
         self._parts = {(a.digest, a.parts, a.part): a for file in self._files for a in file.answers}
+        self.faulty_controls = {pair.faulty for file in files for pair in file.controls}
         self.last_run = max((file.run for file in files), default=0)
 
     def answer_to(self, question: Question) -> Answer | None:
@@ -99,7 +100,7 @@ class ReaderRecord:
     @cached_property
     def _reference(self) -> Floats:
         """What is usual is judged by statements, as a budget is. The faulty controls are not usual."""
-        faulty = {pair.faulty for file in self._files for pair in file.controls}
+        faulty = self.faulty_controls
         return np.array([(answer.statements + 1.0) * (digest not in faulty) for digest, answer in self.answers.items()])
 
 

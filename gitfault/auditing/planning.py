@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from gitfault.auditing.controls import ControlPair, choose_controls
 from gitfault.auditing.excerpts import Excerpt, make_excerpts
@@ -12,11 +13,13 @@ from gitfault.auditing.versions import MethodVersion
 from gitfault.git.objects import Absent
 from gitfault.git.pathspecs import ignored_paths
 from gitfault.labels.past import LabelledPast
+from gitfault.languages.outline import Key
 
 # A pair for every few methods, so that the test stays a small part of the cost.
 _METHODS_FOR_A_PAIR = 6
 _FEWEST_WANTED_PAIRS = 40
 _MOST_PAIRS = 100
+_FEWEST_SEPARATE_PAIRS = 20  # Fewer would fail too many good readers, so then any method may be a control.
 _SHARE_OF_NEW_FIXES = 0.25  # The test is repeated only once this share of its fixes is new.
 
 
@@ -46,9 +49,14 @@ def plan_audit(
     paths: Collection[str],
     uncommitted: Mapping[str, bytes | Absent],
     batch_tokens: int,
+    is_export: bool,
 ) -> AuditPlan:
     """Controls come only from the files `paths`, so that nothing leaves from beyond the paths that the user gave."""
-    pairs = _controls_to_read(past, wanted, record, paths) if wanted else []
+    room = room_in(batch_tokens)
+    # All exported prompts may go to one agent, which would know a faulty control by its fixed version in another.
+    shown = make_excerpts(past.repo, wanted, uncommitted, room) if is_export else ()
+    avoid = {name for excerpt in shown for name in excerpt.digests if isinstance(name, tuple)}
+    pairs = _controls_to_read(past, wanted, record, paths, avoid) if wanted else []
     everything = [*wanted, *(version for pair in pairs for version in (pair.faulty, pair.sound))]
     ignored = ignored_paths(past.repo, {path for version in everything for path in version.paths})
     allowed = [version for version in wanted if ignored.isdisjoint(version.paths)]
@@ -58,7 +66,6 @@ def plan_audit(
     by_digest = {version.digest: version for pair in pairs for version in (pair.faulty, pair.sound)}
     by_digest |= {version.digest: version for version in reversed(allowed)}
     unread = [version for digest, version in by_digest.items() if digest not in record.answers]
-    room = room_in(batch_tokens)
     excerpts = [e for e in make_excerpts(past.repo, unread, uncommitted, room) if not record.answer_to(e.question)]
     sent, listed = {excerpt.question.digest for excerpt in excerpts}, {version.digest for version in allowed}
     return AuditPlan(
@@ -72,10 +79,13 @@ def plan_audit(
 
 
 def _controls_to_read(
-    past: LabelledPast, wanted: Sequence[MethodVersion], record: ReaderRecord, paths: Collection[str]
+    past: LabelledPast, wanted: Sequence[MethodVersion], record: ReaderRecord, paths: Collection[str], avoid: set[Key]
 ) -> list[ControlPair]:
     count = min(max(len(wanted) // _METHODS_FOR_A_PAIR, _FEWEST_WANTED_PAIRS), _MOST_PAIRS)
-    pairs = choose_controls(past, paths, count, with_change=wanted[0].shows_change)
+    choose = partial(choose_controls, past, paths, count, with_change=wanted[0].shows_change)
+    pairs = choose(avoid=avoid)
+    if avoid and len(pairs) < _FEWEST_SEPARATE_PAIRS:
+        pairs = choose()
     tested = {pair.faulty for pair in record.controls}
     new = [pair for pair in pairs if pair.faulty.digest not in tested]
     return new if len(new) >= _SHARE_OF_NEW_FIXES * len(pairs) else []

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from gitfault.auditing.excerpts import Excerpt
+from gitfault.languages.outline import Key
 
 _CHARACTERS_PER_TOKEN = 3.2
 _LEAST_ROOM = 2000  # characters
@@ -51,7 +52,7 @@ the number of the line at fault. Give null for both unless you can name a concre
 class _Batch:
     excerpts: list[Excerpt] = field(default_factory=list)
     characters: int = 0
-    digests: dict[str, int] = field(default_factory=dict)
+    digests: dict[str | Key, int] = field(default_factory=dict)
 
     def accepts(self, excerpt: Excerpt, room: int) -> bool:
         """Two versions of one method never share a prompt: their difference would show the fix."""

@@ -27,7 +27,8 @@ def plan_lines(plan: AuditPlan, destination: str) -> Iterator[str]:
 
 def outcome_lines(outcome: AuditOutcome) -> Iterator[str]:
     if outcome.read:
-        yield f"The reader rated {counted(outcome.read, 'method')}, and suspects a fault in {outcome.suspicions:,}."
+        rated, suspected = counted(outcome.read, "method"), counted(outcome.suspicions, "new fault")
+        yield f"The reader rated {rated}, and suspects {suspected}."
     if outcome.failures:
         failed = (
             f"{counted(len(outcome.failures), 'prompt')} failed, leaving {counted(outcome.unread, 'method')} unread"

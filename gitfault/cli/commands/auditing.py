@@ -95,7 +95,7 @@ def audit(
         auditor.export(plan, export_to)
         if plan.batches:
             next_step = f"git fault audit --import {shlex.quote(str(export_to))}"
-            streams.note(f"Save the answer to each N.txt as N.json, then run: {next_step}")
+            streams.note(f"Give each N.txt to a fresh session, save its answer as N.json, and then run: {next_step}")
         if not (form or output):
             return
     elif plan:
