@@ -38,7 +38,7 @@ FIRST_DAY = datetime(2010, 1, 1, tzinfo=UTC)
 FEWEST_FAULTS = 4  # in a year that is learned from, or judged
 RIDGE = 150
 TREES = {
-    "num_iterations": 60,
+    "num_iterations": 100,
     "learning_rate": 0.08,
     "lambda_l2": 100,
     "min_data_in_leaf": 300,
