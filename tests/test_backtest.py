@@ -6,7 +6,7 @@ import pytest
 from bazaar import STALLS, stall
 from bazaar import bazaar as bazaar
 from builder import SOURCES, RepoBuilder, java
-from shop import cart
+from shop import branching, cart
 
 import gitfault
 from gitfault.api.assessing import assess_each
@@ -174,6 +174,7 @@ def test_a_replayed_push_warns_just_when_check_does(bazaar):
     commits = [bazaar.commit("Divide", StallL=calm_change), bazaar.commit("Indent", StallB=" " + stall("StallB", 71))]
     commits += [bazaar.commit("Tune", **{name: stall(name, 99) for name in STALLS[:count]}) for count in (1, 5)]
     commits += [bazaar.commit("Tune again", **{name: stall(name, 98) for name in STALLS})]
+    commits += [bazaar.commit("Add discounts", Discount=branching("apply", 136))]
     project = Project.open(bazaar.root, jobs=1)
     rows = [project.mine(commits).index[commit] for commit in commits]
     assessments = dict(assess_each(project, commits[-1], rows))

@@ -20,6 +20,7 @@ class EditTable(Table):
     previous = Column(np.int32)  # the version before the change, or NONE for a new method
     written = Column(np.int32)  # clauses, without those that were only moved or renamed
     erased = Column(np.int32)
+    retyped = Column(np.int32)  # old clauses whose text differs now, even if only by a rename
     conditions_changed = Column(np.int32)
     test_files = Column(np.int32)  # that the change also adds or edits
 
@@ -48,6 +49,8 @@ class Edits:
         versions, table = history.versions.take(rows), EditTable.zeros(len(rows))
         table.commit, table.version, table.previous = versions.commit, rows, versions.previous
         table.written, table.erased = versions.written, versions.erased
+        new_declaration = versions.change & ChangeKind.DECLARATION > 0
+        table.retyped = np.minimum(versions.added, versions.deleted) + new_declaration
         table.conditions_changed = versions.conditions_changed
         table.test_files = history.commits.test_files[versions.commit]
         return cls(history, table, _old_clauses(history, rows, np.arange(len(rows))))
@@ -80,6 +83,7 @@ class Edits:
         only_new, only_old = _differing_clauses(history, table)
         table.written = np.clip(summed(edit, step_versions.written) - undone, 0, only_new)
         table.erased = np.clip(summed(edit, step_versions.erased) - undone, 0, only_old)
+        table.retyped = np.minimum(only_new, only_old)
         replaced = np.minimum(table.written, table.erased)
         table.conditions_changed = np.minimum(summed(edit, step_versions.conditions_changed), replaced)
         table.test_files = history.commits.test_files[in_range].max(initial=0)

@@ -124,7 +124,10 @@ class Assessment:
         doing_nothing = np.zeros((1, len(topics)), np.float32)
         contributions = self._model.contributions(np.concatenate([features.matrix, doing_nothing]))
         sums = by_topic(contributions[:-1] - contributions[-1] * np.isin(topics, _ACTIONS), topics)
-        sums[Topic.AMOUNT] += np.log(features.exposure / _USUAL_EXPOSURE)
+        # The new branches are among the written clauses, and so get their part of what the size adds.
+        by_branches = np.log(features.exposure) * np.minimum(features.added_branches / (features.written + 1), 1)
+        sums[Topic.NEW_BRANCHES] += by_branches
+        sums[Topic.AMOUNT] += np.log(features.exposure / _USUAL_EXPOSURE) - by_branches
         return sums
 
     @cached_property

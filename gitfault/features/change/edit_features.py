@@ -64,8 +64,10 @@ class ChangeFeatures:
 
     @property
     def changed_lines(self) -> Floats:
-        """About how many lines of each edit a reviewer has to read."""
-        return np.maximum(np.maximum(self.now.lines - self.before.lines, 0) + np.minimum(self.written, self.erased), 1)
+        """About how many lines of each edit a reviewer has to read. A change of nesting indents some of the others."""
+        now, before = self.now, self.before
+        indented = 0.2 * before.lines * (now.nesting != before.nesting)
+        return np.clip(np.maximum(now.lines - before.lines, 0) + self.edits.table.retyped + indented, 1, now.lines + 1)
 
     def _amount(self) -> Iterator[Feature]:
         edits, topic = self.edits, Topic.AMOUNT
@@ -90,9 +92,9 @@ class ChangeFeatures:
         yield Feature(topic, "added_paths", self._added(np.log2(now.paths + 1.0), np.log2(before.paths + 1.0)), RAISES)
         yield Feature(topic, "added_logic", self._added(now.logic, before.logic), RAISES)
         yield Feature(topic, "added_nesting", self._added(now.nesting, before.nesting), RAISES)
-        yield Feature(topic, "added_null_tests", self._added(now.null_tests, before.null_tests))
-        yield Feature(topic, "added_returns", self._added(now.returns, before.returns))
-        yield Feature(topic, "added_throws", self._added(now.throws, before.throws))
+        yield Feature(Topic.CONTENT, "added_null_tests", self._added(now.null_tests, before.null_tests))
+        yield Feature(Topic.CONTENT, "added_returns", self._added(now.returns, before.returns))
+        yield Feature(Topic.CONTENT, "added_throws", self._added(now.throws, before.throws))
 
     def _rewriting(self) -> Iterator[Feature]:
         now, before, old, topic = self.now, self.before, self.edits.old_clauses, Topic.REWRITING
