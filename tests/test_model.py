@@ -59,7 +59,7 @@ def test_without_fixes_the_prior_puts_intricate_and_changing_code_first(repo):
 def test_the_bonus_for_size_reorders_only_the_densest_methods(methods):
     expected, statements = map(np.array, zip(*methods, strict=True))
     density = expected / (statements + 0.5)
-    is_dense = density > 3 * expected.sum() / (statements + 0.5).sum()
+    is_dense = density > 2.7 * expected.sum() / (statements + 0.5).sum()
 
     scores = score(expected, statements)
 

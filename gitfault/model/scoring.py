@@ -5,7 +5,8 @@ import numpy as np
 from gitfault.history.columns import Floats, Ints
 
 _OPENING_STATEMENTS = 0.5  # Opening a method costs a little by itself.
-_DENSE = 3  # times the average. About a twentieth of a project's statements are denser.
+_SIZE_BONUS = 4  # More hardly changes the first twenty methods.
+_DENSE = 2.7  # times the average. About a twentieth of a project's statements are denser.
 _LIKELY_FAULTS = 0.2  # in one edit
 
 
@@ -17,7 +18,7 @@ def score(expected: Floats, statements: Ints, weights: Floats | float = 1) -> Fl
     """
     effort = statements + _OPENING_STATEMENTS
     density, average = expected / effort, (expected * weights).sum() / (effort * weights).sum()
-    return density + average * statements * np.log(np.maximum(density / (_DENSE * average), 1))
+    return density + _SIZE_BONUS * average * statements * np.log(np.maximum(density / (_DENSE * average), 1))
 
 
 def score_of_edits(expected: Floats, changed_lines: Floats) -> Floats:
