@@ -91,6 +91,30 @@ def test_each_format_points_at_the_line(missed):
     assert "```diff\n- if (line.quantity() > limit) {\n+ if" in text("markdown")
 
 
+def test_matching_looks_past_names_and_into_longer_statements(repo):
+    longer = TOTAL.replace("if (line", "if (isOpen() && line")
+    repo.commit("Add totals", Sales=TOTAL, Returns=RENAMED, Quotes=longer, Stock=SCAN)
+    repo.commit("Fix missing discount at the limit", Sales=FIXED)
+
+    assert sorted(found(repo)) == [("Quotes.total", 7), ("Returns.refund", 7)]
+
+
+def test_a_guard_is_missed_only_where_the_guarded_code_has_none(repo):
+    repo.commit(
+        "Add scanners",
+        Plugins=SCAN,
+        Themes=SCAN.replace("files", "children"),
+        Fonts=SCAN.replace("        for", "        if (files != null)\n        for"),
+        Sounds=SCAN.replace("        for", "        Objects.requireNonNull(files);\n        for"),
+        Icons=SCAN.replace("for (File file : files)", "for (File file : defaults())"),
+    )
+    repo.commit("Fix NPE for a missing folder", Plugins=GUARDED)
+
+    (copy,) = gitfault.unfixed(repo.root).unfixed
+    assert (copy.method.short_name, copy.line, copy.kind) == ("Themes.scan", 6, "added guard")
+    assert [line.text.strip() for line in copy.context] == ["for (File file : files) {"]
+
+
 @pytest.mark.parametrize(
     "later",
     [

@@ -44,13 +44,13 @@ KEYWORDS = frozenset().union(*(language.keywords for language in LANGUAGES))
 # Features whose direction is plain, and must not be turned round by noise in the labels
 RAISING = frozenset(
     b"""removed_clauses neighbours dropped_calls shared_clauses share_of_clauses shared_calls share_of_calls same_name
-    same_structure shared_writers last_changed_together same_file same_folder matched share_matched same_shape
-    same_tokens variables_agree context context_on_both_sides same_before same_after surrounded share_of_hunk
+    same_structure shared_writers last_changed_together same_file same_folder matched share_matched has_expression
+    variables_agree context same_before same_after share_of_hunk
     share_of_hunks likeness same_source inserted_in_context inserted_between""".decode().split()
 )
 LOWERING = frozenset(
     b"""added_clauses twin_was_edited moves_code edit_size commit_size place_on_shortlist missing_variables
-    new_variables twin_has_words tested_otherwise named_for_old named_for_new""".decode().split()
+    new_variables twin_has_words named_for_old named_for_new""".decode().split()
 )
 
 

@@ -157,8 +157,6 @@ def _signatures(old: MethodCode, new: MethodCode, keywords: frozenset[bytes]) ->
             yield (*(statement.tokens for statement in removed), None, *(statement.tokens for statement in added)), edit
         if edit.taken_out.shape == edit.put_in.shape:
             continue
-        if len({token for token in edit.taken_out.tokens + edit.put_in.tokens if token[:1].isalpha()} - keywords) >= 2:
-            yield (edit.taken_out.tokens, edit.put_in.tokens), edit
         old_words, new_words = ({word for one in side for word in one.words} - keywords for side in (removed, added))
         if old_words and len(old_words | new_words) >= 2:
             yield (*(statement.shape for statement in removed), None, *(statement.shape for statement in added)), edit

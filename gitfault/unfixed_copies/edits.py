@@ -16,6 +16,7 @@ _LEAST_LIKENESS = 0.5  # of the tokens of a statement and of the one that it bec
 _GUARD_REACH = 6  # statements after a guard, among which the guarded one is sought
 _TYPE_SIGNS = frozenset(b"< > ? , . ( ) [ ] :".split())
 _DECLARING = _TYPE_SIGNS | {VARIABLE, *b"= var val int long boolean".split()}
+_EXITS = frozenset(b"return throw break continue".split())
 _BLOCK_OPENERS = frozenset(b"try else finally catch do".split())
 # What a clean-up takes out of a statement and puts into it, as shapes: "OUT => IN"
 _CLEAN_UP = re.compile(
@@ -74,7 +75,9 @@ class MethodEdits:
         self.edits = [edit for hunk in self.hunks for edit in self._edits_in(hunk)]
 
     def _edits_in(self, hunk: Hunk) -> Iterator[Edit]:
-        if len(hunk.removed) > _MOST_REMOVED or len(hunk.added) > _MOST_ADDED or self._only_regroups(hunk):
+        if len(hunk.removed) > _MOST_REMOVED or len(hunk.added) > _MOST_ADDED:
+            return
+        if self._only_regroups(hunk) or self._only_exits_early(hunk):
             return
         added = [self._new[position] for position in hunk.added if _matters(self._new[position])]
         unpaired = []
@@ -139,6 +142,14 @@ class MethodEdits:
             for body, positions in ((self._old, hunk.removed), (self._new, hunk.added))
         )
         return old ^ new <= _DECLARING
+
+    def _only_exits_early(self, hunk: Hunk) -> bool:
+        """Return whether a condition was only turned round, to leave the block instead of entering it."""
+        if len(hunk.removed) != 1 or len(hunk.added) != 2:
+            return False
+        old, new, last = self._old[hunk.removed[0]], self._new[hunk.added[0]], self._new[hunk.added[1]]
+        is_same_test = old.is_condition and (old.words, old.variables) == (new.words, new.variables)
+        return is_same_test and last.tokens[0] in _EXITS
 
     def _only_declares(self, statement: Statement) -> bool:
         """A new variable does nothing by itself. Each of its uses is an edit of its own."""

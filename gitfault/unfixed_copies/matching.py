@@ -12,21 +12,19 @@ from gitfault.unfixed_copies.statements import VARIABLE, MethodCode, Statement, 
 
 _CONTEXT = 3  # statements on each side of a place
 _NEARBY = 6  # statements on each side, among which a repair counts
-_EXITS = (b"return", b"throw", b"break", b"continue")
+_SHORT_EXPRESSION, _LONG_EXPRESSION = 2, 5.5  # see `_substance`
+_CHECKS = frozenset(b"assert check null require validate verify".split())
 
 
 class MatchFeatures(NamedTuple):
     # How much of the old code the twin has
     matched: float
     share_matched: float
-    same_shape: float
-    same_tokens: float
+    has_expression: float
     variables_agree: float
     context: float
-    context_on_both_sides: float
     same_before: float  # the statements directly beside the hunk
     same_after: float
-    surrounded: float
     share_of_hunk: float
     share_of_hunks: float
     likeness: float  # of the two whole methods
@@ -35,18 +33,14 @@ class MatchFeatures(NamedTuple):
     missing_variables: float  # The edit uses variables that the twin lacks.
     new_variables: float  # It uses variables that the old method lacked too.
     twin_has_words: float  # The twin has the names that the edit brought in.
-    tested_otherwise: float
-    partly_repaired: float
     named_for_old: float  # `isStatic` is right to keep a `static` that the edit took out.
     named_for_new: float  # The edit put in what only the fixed method is named for.
     # The edit itself
-    is_guard: float
     is_addition: float
     is_removal: float
     is_replacement: float
     is_moved: float
     tests_null: float
-    only_signs: float
     only_variables: float
     has_text: float
     edit_tokens: float
@@ -56,8 +50,6 @@ class MatchFeatures(NamedTuple):
     inserted_in_context: float
     inserted_between: float
     inserted_at_start: float  # of two methods with one name
-    same_guarded_variable: float
-    throws_or_returns: float  # after an inserted guard
     reuses_code: float  # The edit needs no name that the twin lacks.
 
 
@@ -91,12 +83,12 @@ class _Comparison:
     def matches(self) -> list[Match]:
         best = (max(self._places(edit), key=self._fit, default=None) for edit in self._change.edits)
         places = list(filter(None, best))
-        lacking = [place for place in places if not (self._has_new_code(place.edit.hunk) or self._is_repaired(place))]
+        lacking = [place for place in places if not self._is_repaired(place)]
         if not lacking:
             return []
         edited, matched = {edit.hunk for edit in self._change.edits}, {place.edit.hunk for place in lacking}
         share = sum(hunk.size for hunk in matched) / sum(hunk.size for hunk in edited)
-        return [Match(place.edit, place.position, self._features(place, share, lacking != places)) for place in lacking]
+        return [Match(place.edit, place.position, self._features(place, share)) for place in lacking]
 
     def _places(self, edit: Edit) -> Iterator[_Place]:
         """Yield each place with the edit's core, extended as far as the tokens agree."""
@@ -124,7 +116,10 @@ class _Comparison:
         return all(self._aligned_names.get(name, name) == other for name, other in place.variables if name in telling)
 
     def _fit(self, place: _Place) -> float:
-        return self._matched(place) + sum(self._context(place))
+        return self._matched(place) + self._context(place)
+
+    def _is_repaired(self, place: _Place) -> bool:
+        return self._has_new_code(place.edit.hunk) or self._has_result(place) or self._has_other_guard(place)
 
     def _has_new_code(self, hunk: Hunk) -> bool:
         """Return whether the twin has the very statements that the fix left, between the same two."""
@@ -133,7 +128,16 @@ class _Comparison:
         twin = _shapes(self._twin)
         return new != old and any(twin[start : start + len(new)] == new for start in range(len(twin)))
 
-    def _is_repaired(self, place: _Place) -> bool:
+    def _has_other_guard(self, place: _Place) -> bool:
+        """Return whether the edit adds a test of some variables, and the twin tests them earlier in its own way."""
+        edit, names = place.edit, self._names(place)
+        tested = set(edit.put_in.variables)
+        if not (tested and edit.result and edit.result.is_condition) or edit.taken_out.tokens:
+            return False
+        in_twin = _tests({names.get(name, name) for name in tested}, self._twin[1 : place.position])
+        return in_twin > _tests(tested, self._old[1 : edit.anchor])
+
+    def _has_result(self, place: _Place) -> bool:
         """Return whether the twin has more statements like the edit's result than the old method had there."""
         edit, result = place.edit, place.edit.result
         if not result:
@@ -154,11 +158,14 @@ class _Comparison:
 
         return count(self._twin, place.position, self._names(place)) > count(self._old, edit.anchor, {})
 
-    def _features(self, place: _Place, share_of_hunks: float, partly_repaired: bool) -> MatchFeatures:
+    def _features(self, place: _Place, share_of_hunks: float) -> MatchFeatures:
         edit, hunk, old, twin = place.edit, place.edit.hunk, self._change.old, self._twin_code
-        anchor, found = self._old[edit.anchor], self._twin[place.position]
+        anchor, has_expression = self._old[edit.anchor], self._has_expression(place)
+        has_removed = [
+            has_expression if at == edit.anchor else self._old[at].shape in twin.shapes for at in hunk.removed
+        ]
         old_above, twin_above = self._old[: edit.anchor], self._twin[: place.position]
-        above, below = self._context(place)
+        context = log1p(self._context(place))
         offset = place.position - edit.anchor
         same_before, same_after = (self._agree(at, at + offset) for at in (hunk.removed.start - 1, hunk.removed.stop))
         names = self._names(place)
@@ -167,48 +174,46 @@ class _Comparison:
         taken_out, put_in = name_parts(edit.taken_out.tokens), name_parts(edit.put_in.tokens)
         return MatchFeatures(
             matched=log1p(self._matched(place)),
-            share_matched=len(place.span) / len(anchor.tokens),
-            same_shape=anchor.shape == found.shape,
-            same_tokens=anchor.tokens == found.tokens,
+            share_matched=1 if has_expression else len(place.span) / len(anchor.tokens),
+            has_expression=has_expression,
             variables_agree=_share([self._aligned_names.get(own, own) == other for own, other in place.variables], 1),
-            context=log1p(above + below),
-            context_on_both_sides=log1p(min(above, below)),
+            context=context,
             same_before=same_before,
             same_after=same_after,
-            surrounded=same_before and same_after,
-            share_of_hunk=_share([self._old[position].shape in twin.shapes for position in hunk.removed], 1),
+            share_of_hunk=_share(has_removed, 1),
             share_of_hunks=share_of_hunks,
             likeness=self._alignment.ratio(),
             same_source=any(_source(name, old_above) & _source(other, twin_above) for name, other in used.items()),
             missing_variables=any(name in old.tokens and other not in twin.tokens for name, other in used.items()),
             new_variables=bool(used.keys() - old.tokens - twin.tokens),
             twin_has_words=_share([word in twin.tokens for word in edit.put_in.words - old.tokens], 0),
-            tested_otherwise=_tests({*used.values()}, twin_above) > _tests({*used}, old_above),
-            partly_repaired=partly_repaired,
             named_for_old=bool((taken_out - put_in) & (twin_name - old_name)),
             named_for_new=bool((put_in - taken_out) & (old_name - twin_name)),
-            is_guard=edit.kind == "added guard",
             is_addition=edit.kind == "added statement",
             is_removal=edit.kind == "removed statement",
             is_replacement=edit.taken_out is anchor and edit.result is not None,
             is_moved=edit.taken_out in self._change.new.statements or edit.put_in in self._old,
             tests_null=b"null" in edit.put_in.tokens,
-            only_signs=not words_in(edit.differing) and VARIABLE not in edit.differing,
             only_variables=set(edit.differing) == {VARIABLE},
             has_text=any(map(is_text, edit.differing)),
             edit_tokens=log1p(len(edit.differing)),
             hunks=log1p(len(self._change.hunks)),
             hunk_size=log1p(hunk.size),
             kept_elsewhere=not edit.inserts and anchor in self._change.new.statements,
-            inserted_in_context=edit.inserts * log1p(above + below),
+            inserted_in_context=edit.inserts * context,
             inserted_between=edit.inserts and same_before and same_after,
             inserted_at_start=edit.inserts and hunk.removed.start == 1 and old.name == twin.name,
-            same_guarded_variable=edit.kind == "added guard"
-            and any(pair[0] == pair[1] in used for pair in place.variables),
-            throws_or_returns=edit.inserts
-            and any(self._change.new.statements[at].tokens[0] in _EXITS for at in hunk.added),
             reuses_code=all(len(word) < 5 or word in twin.tokens for word in edit.put_in.words),
         )
+
+    def _has_expression(self, place: _Place) -> bool:
+        """Return whether the twin has the anchor's whole expression or a long part of it, in whatever statement."""
+        anchor = self._old[place.edit.anchor]
+        if anchor.shape == self._twin[place.position].shape:
+            return True
+        substance, whole = _substance(anchor.part(place.span).shape), anchor.expression
+        is_whole = place.span.start <= whole.start and whole.stop <= place.span.stop
+        return substance >= (_SHORT_EXPRESSION if is_whole else _LONG_EXPRESSION)
 
     def _names(self, place: _Place) -> dict[bytes, bytes]:
         """Return the twin's names for the old method's variables."""
@@ -218,12 +223,12 @@ class _Comparison:
         same_names = sum(name == other for name, other in place.variables)
         return _substance(self._old[place.edit.anchor].part(place.span).shape) + same_names / 2
 
-    def _context(self, place: _Place) -> tuple[float, float]:
+    def _context(self, place: _Place) -> float:
         """Weigh the statements above and below the anchor that the twin has there too."""
         old, twin, anchor, found = self._old, self._twin, place.edit.anchor, place.position
         above = old[max(anchor - _CONTEXT, 1) : anchor], twin[max(found - _CONTEXT - 1, 1) : found]
         below = old[anchor + 1 : anchor + 1 + _CONTEXT], twin[found + 1 : found + 2 + _CONTEXT]
-        return _shared_substance(*above), _shared_substance(*below)
+        return _shared_substance(*above) + _shared_substance(*below)
 
     def _agree(self, old_position: int, twin_position: int) -> bool:
         """Compare two statements. The starts of the two methods agree too, and so do their ends."""
@@ -282,7 +287,11 @@ def _source(variable: bytes, earlier: Sequence[Statement]) -> set[bytes]:
 
 
 def _tests(variables: set[bytes], statements: Sequence[Statement]) -> int:
-    return sum(statement.is_condition and not variables.isdisjoint(statement.tokens) for statement in statements)
+    """Count the conditions on all these variables, and the calls that check them, such as `requireNonNull`."""
+    about_them = (statement for statement in statements if variables.issubset(statement.tokens))
+    return sum(
+        statement.is_condition or not _CHECKS.isdisjoint(name_parts(statement.words)) for statement in about_them
+    )
 
 
 def _share(answers: Sequence[bool], otherwise: float) -> float:

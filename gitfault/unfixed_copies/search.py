@@ -22,7 +22,7 @@ from gitfault.unfixed_copies.sources import Sources
 from gitfault.unfixed_copies.twins import PairFeatures, TraitReader, TwinIndex, still_standing
 
 _COMMITS_AT_ONCE = 200  # This bounds the memory for their pairs.
-_FEW_CHANGES = 30  # So few can all be compared in no time.
+_FEW_CHANGES = 30
 
 
 class _Candidate(NamedTuple):
@@ -62,7 +62,7 @@ class CopySearch:
 
     def clearest_in_methods(self, methods: Rows) -> list[UnfixedCopy]:
         """Return those findings of `in_methods` for which few files need to be read."""
-        if len(self._changes) <= _FEW_CHANGES:
+        if self._is_small:
             return self.in_methods(methods)
         changes, wanted = self._twins.sharing_edited_code(self._changes, methods), set(methods.tolist())
         candidates = self._candidates(self._of_same_commits(changes), only_clearest=True)
@@ -104,7 +104,7 @@ class CopySearch:
                 strict=True,
             ):
                 score += weights.place_on_shortlist * log1p(place)
-                yield _Candidate(change, twin, first_score >= weights.lead_limit, score)
+                yield _Candidate(change, twin, self._is_small or first_score >= weights.lead_limit, score)
 
     def _compared(self, candidates: Sequence[_Candidate]) -> list[Missed]:
         versions, missed = self._versions, []
@@ -143,6 +143,11 @@ class CopySearch:
 
     def _of_same_commits(self, changes: Rows) -> Rows:
         return self._changes[among(self._versions.commit[self._changes], self._versions.commit[changes])]
+
+    @property
+    def _is_small(self) -> bool:
+        """Whether there is time to compare the whole shortlist."""
+        return len(self._changes) <= _FEW_CHANGES
 
     @cached_property
     def _made(self) -> Rows:

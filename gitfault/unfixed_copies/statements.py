@@ -40,6 +40,15 @@ class Statement(NamedTuple):
     def words(self) -> set[bytes]:
         return words_in(self.shape)
 
+    @property
+    def expression(self) -> range:
+        """The tokens without an `if (`, a `return` or the left side of an assignment."""
+        tokens = self.tokens
+        if self.is_condition:
+            return range(2, len(tokens) - 1)
+        start = tokens.index(b"=") + 1 if b"=" in tokens and b"(" not in tokens[: tokens.index(b"=")] else 0
+        return range(start or tokens[0] == b"return", len(tokens))
+
     def part(self, positions: Sequence[int]) -> "Statement":
         return Statement(tuple(self.tokens[at] for at in positions), tuple(self.shape[at] for at in positions))
 

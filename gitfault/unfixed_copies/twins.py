@@ -55,7 +55,6 @@ class PairFeatures(NamedTuple, Generic[_Value]):
     moves_code: _Value
     edit_size: _Value
     commit_size: _Value
-    commit_has_tests: _Value
 
 
 @dataclass(frozen=True, slots=True)
@@ -202,7 +201,6 @@ class TwinIndex:
             moves_code=versions.written[new] + versions.erased[new] < edit_sizes,
             edit_size=np.log1p(edit_sizes),
             commit_size=np.log1p(np.bincount(made.commit, made.written + made.erased, commit_count)[commits]),
-            commit_has_tests=reader.history.commits.test_files[commits] > 0,
         )
         return Pairs(new, twins, np.column_stack(features).astype(float))
 
