@@ -221,7 +221,8 @@ def test_an_idiom_makes_no_pairs(repo):
 
 
 def code(*statements, name="run"):
-    return MethodCode.read(("Task", f"{name}()"), "\n".join([f"void {name}(", *statements]).encode(), JAVA.keywords)
+    clauses = "\n".join([f"void {name}(", *statements]).encode()
+    return MethodCode.read(("Task", f"{name}()"), clauses, JAVA.keywords, clauses)
 
 
 @pytest.mark.parametrize(
@@ -232,6 +233,9 @@ def code(*statements, name="run"):
         (['throw new Failure("No such order: " + id'], ['throw new Failure("Unknown order: " + id']),
         (["int n = count(", "return n"], ["int size = count(", "return size"]),
         (["List orders = new ArrayList("], ["List<Order> orders = new ArrayList<>("]),
+        (["if (orders.size() == 0"], ["if (orders.isEmpty("]),
+        (["if (order != null", "send(order"], ["if (order == null", "return", "send(order"]),
+        (["send(order"], ["Mailer.send(order"]),
         (["wait(500"], ["wait(PAUSE"]),
         (["send(find(id"], ["Order order = find(id", "send(order"]),
         (["this.total = java.lang.Math.abs(x"], ["total = Math.abs(x"]),

@@ -2,28 +2,32 @@
 
 A twin needed a fix too if a later fix made the same edit in it. And where one fix made the same edit in several
 methods, one of those edits is taken back, which makes that method a copy that the fix missed.
+
+Most copies are never fixed, so those labels can't tell how often a finding is right. For that, a model read findings
+of the training projects, and its answers are in unfixed_labels.csv.
 """
 
 import random
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
 from gitfault.api.project import Project
-from gitfault.git.commits import messages
 from gitfault.git.objects import BlobReader
 from gitfault.history.columns import Rows, distinct
 from gitfault.history.moment import chain_mask, first_parent_chain, live_versions
 from gitfault.history.tables import ChangeKind
 from gitfault.labels.fixes import THRESHOLD
 from gitfault.languages import language_of
+from gitfault.languages.clauses import words_of
 from gitfault.languages.outline import Key
 from gitfault.unfixed_copies.confidence import Weights
 from gitfault.unfixed_copies.edits import Edit, MethodEdits
 from gitfault.unfixed_copies.shortlist import Shortlist, small_changes
-from gitfault.unfixed_copies.sources import Location, Sources
+from gitfault.unfixed_copies.sources import Sources
 from gitfault.unfixed_copies.statements import MethodCode, words_in
 from gitfault.unfixed_copies.twins import Pairs, TraitReader, TwinIndex
 
@@ -31,6 +35,12 @@ SAMPLED_FIXES = 120  # of each project, whatever became of them
 _FIXES_WITH_AN_EDIT_TAKEN_BACK = 40
 _MOST_REPEATS = 8  # An edit that is made in more methods is a clean-up of the whole project.
 _LARGEST_REPEATING_COMMIT = 60  # in clauses. In a larger one, the same edit is often there by chance.
+
+
+class Code(NamedTuple):
+    key: Key
+    clauses: bytes
+    file_text: bytes  # cut down to the words that a match can ask about
 
 
 @dataclass
@@ -43,9 +53,11 @@ class Example:
     edit_taken_back: bool
     missed: set[tuple[int, int]]  # each a change of the fix, and a twin that needed it too
     pairs: Pairs
-    subject: str = ""
-    # For the pairs on the shortlist, each with the old and the new code of the fixed method, and the twin's
-    code: dict[tuple[int, int], tuple[tuple[Key, bytes], ...]] = field(default_factory=dict)
+    # For the pairs on the shortlist: the old and the new code of the fixed method, and the twin's
+    code: dict[tuple[int, int], tuple[Code, Code, Code]] = field(default_factory=dict)
+    # For a finding that a model read: its pair, and the later commit in which it was found
+    read_pair: tuple[int, int] | None = None
+    found_at: str | None = None
 
     def labels(self, pairs: Pairs) -> list[bool]:
         return [pair in self.missed for pair in zip(pairs.changes.tolist(), pairs.twins.tolist(), strict=True)]
@@ -72,24 +84,40 @@ class ProjectExamples:
         chance = random.Random(0)
         chosen = chance.sample(sorted(repeated_at_once), min(len(repeated_at_once), _FIXES_WITH_AN_EDIT_TAKEN_BACK))
         examples += [self._with_edit_taken_back(commit, repeated_at_once[commit], chance) for commit in chosen]
-        written = messages(self._past.repo, {example.commit for example in examples})
-        for example in examples:
-            example.subject = written[example.commit].subject
         return [example for example in examples if example.is_sampled or example.missed]
+
+    def read_finding(self, label: dict[str, str]) -> Example:
+        """`label` is a row of unfixed_labels.csv."""
+        history, versions = self._history, self._versions
+
+        def named(rows: Rows, path: str, digest: str) -> int:
+            fitting = rows[versions.digest[rows] == int(digest, 16)]
+            return next(row for row in fitting.tolist() if history.strings[versions.path[row]] == path)
+
+        made = np.flatnonzero(versions.commit == history.index[label["fix"]])
+        live = self._live_at(history.index[label["found_at"]])
+        pair = named(made, label["fixed_path"], label["fixed_digest"]), named(live, label["path"], label["digest"])
+        missed = {pair} if label["is_fault"] == "1" else set()
+        pairs = self._pairs(live, made)
+        return Example(self._name, label["fix"], False, False, missed, pairs, {}, pair, label["found_at"])
 
     def add_code(self, example: Example, weights: Weights) -> Shortlist:
         shortlist = Shortlist.of(example.pairs, self._history, weights)
-        sources, commit = self._sources, self._history.index[example.commit]
+        sources, commit = self._sources, self._history.index[example.found_at or example.commit]
         for change, twin in zip(shortlist.pairs.changes.tolist(), shortlist.pairs.twins.tolist(), strict=True):
+            if example.read_pair not in (None, (change, twin)):
+                continue
             is_taken_back = example.edit_taken_back and any(twin == missed for _, missed in example.missed)
             holding_twin = self._history.first_parents[commit] if is_taken_back else commit
             locations = sources.before(change), sources.after(change), sources.at_commit(twin, holding_twin)
             if all(map(sources.file, locations)):
-                example.code[change, twin] = tuple(map(self._clauses, locations))
+                clauses = [sources.file(at).outline.methods[at.key].clauses for at in locations]
+                words = sorted(set(words_of(b" ".join(clauses[1:]))))
+                example.code[change, twin] = tuple(
+                    Code(at.key, own, b" ".join(filter(sources.code(at).file_text.__contains__, words)))
+                    for at, own in zip(locations, clauses, strict=True)
+                )
         return shortlist
-
-    def _clauses(self, location: Location) -> tuple[Key, bytes]:
-        return location.key, self._sources.file(location).outline.methods[location.key].clauses
 
     def _repeats(self) -> tuple[dict[int, list[tuple[int, int, int]]], dict[int, list[tuple[int, int]]]]:
         """By commit: each change with the later one that repeats it and that one's anchor, or with one of its own."""

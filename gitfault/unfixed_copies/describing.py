@@ -100,7 +100,7 @@ class Describer:
     def _read_excerpt(self, location: Location, positions: Sequence[int]) -> _Excerpt:
         file = self._sources.file(location)
         assert file  # It was read for the match.
-        clauses = [clause for position, clause in enumerate(file.clauses(location.key)) if position in positions]
+        clauses = [clause for position, clause in enumerate(self._sources.clauses(location)) if position in positions]
         numbers = range(clauses[0].first_line, clauses[-1].last_line + 1) if clauses else ()
         return _Excerpt(*file.places[location.key], [SourceLine(number, file.lines[number - 1]) for number in numbers])
 

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from itertools import pairwise
 from typing import NamedTuple
 
 from gitfault.unfixed_copies.findings import EditKind
@@ -23,6 +24,8 @@ _CLEAN_UP = re.compile(
     rb"""
       [\d"']\S* \ =>\ (?:\w+\ \.\ )? [A-Z][A-Z\d_]+  # A literal gets a name.
     | .* \bnew\ .* \ =>\ .* (?:-\ >|:\ :) .*         # An anonymous class becomes a lambda.
+    | (?:size|length) .* \ =>\ .* isEmpty .*         # `size() == 0` becomes `isEmpty()`.
+    | \ =>\ [A-Z]\w*\ \. | [A-Z]\w*\ \.\ =>\        # a class before a static member
     | \ =>\ (?:@\ \w+\ ?)+ | (?:@\ \w+\ )+ =>\       # annotations
     """,
     re.VERBOSE,
@@ -55,6 +58,13 @@ class Edit:
     @property
     def inserts(self) -> bool:
         return self.kind.startswith("added")
+
+    @property
+    def put_in_members(self) -> set[bytes]:
+        """The variables, fields and methods that the edit names without an object or a class before them."""
+        tokens = self.result.tokens if self.result else ()
+        unqualified = {token for before, token in pairwise((b"", *tokens)) if before != b"." and token[:1].islower()}
+        return unqualified.intersection(self.put_in.tokens)
 
     @property
     def differing(self) -> list[bytes]:

@@ -32,10 +32,13 @@ class MatchFeatures(NamedTuple):
     # Whether the edit would apply to the twin
     missing_variables: float  # The edit uses variables that the twin lacks.
     new_variables: float  # It uses variables that the old method lacked too.
+    needs_own_members: float  # It uses older members of the fixed class that the twin's class lacks.
+    needs_new_members: float
     twin_has_words: float  # The twin has the names that the edit brought in.
     named_for_old: float  # `isStatic` is right to keep a `static` that the edit took out.
     named_for_new: float  # The edit put in what only the fixed method is named for.
     # The edit itself
+    is_test: float  # a guard or a condition
     is_addition: float
     is_removal: float
     is_replacement: float
@@ -50,7 +53,8 @@ class MatchFeatures(NamedTuple):
     inserted_in_context: float
     inserted_between: float
     inserted_at_start: float  # of two methods with one name
-    reuses_code: float  # The edit needs no name that the twin lacks.
+    same_role: float  # The twin has the same name in another class.
+    other_overload: float
 
 
 class Match(NamedTuple):
@@ -170,7 +174,7 @@ class _Comparison:
         same_before, same_after = (self._agree(at, at + offset) for at in (hunk.removed.start - 1, hunk.removed.stop))
         names = self._names(place)
         used = {name: names.get(name, name) for name in edit.put_in.variables}
-        old_name, twin_name = (name_parts([code.class_name, code.name]) for code in (old, twin))
+        absent = [name for name in edit.put_in_members if names.get(name, name) not in twin.file_text]
         taken_out, put_in = name_parts(edit.taken_out.tokens), name_parts(edit.put_in.tokens)
         return MatchFeatures(
             matched=log1p(self._matched(place)),
@@ -186,9 +190,12 @@ class _Comparison:
             same_source=any(_source(name, old_above) & _source(other, twin_above) for name, other in used.items()),
             missing_variables=any(name in old.tokens and other not in twin.tokens for name, other in used.items()),
             new_variables=bool(used.keys() - old.tokens - twin.tokens),
+            needs_own_members=any(name in old.file_text for name in absent),
+            needs_new_members=any(name not in old.file_text for name in absent),
             twin_has_words=_share([word in twin.tokens for word in edit.put_in.words - old.tokens], 0),
-            named_for_old=bool((taken_out - put_in) & (twin_name - old_name)),
-            named_for_new=bool((put_in - taken_out) & (old_name - twin_name)),
+            named_for_old=bool((taken_out - put_in) & (twin.purpose - old.purpose)),
+            named_for_new=bool((put_in - taken_out) & (old.purpose - twin.purpose)),
+            is_test=edit.kind in ("added guard", "changed condition"),
             is_addition=edit.kind == "added statement",
             is_removal=edit.kind == "removed statement",
             is_replacement=edit.taken_out is anchor and edit.result is not None,
@@ -203,7 +210,8 @@ class _Comparison:
             inserted_in_context=edit.inserts * context,
             inserted_between=edit.inserts and same_before and same_after,
             inserted_at_start=edit.inserts and hunk.removed.start == 1 and old.name == twin.name,
-            reuses_code=all(len(word) < 5 or word in twin.tokens for word in edit.put_in.words),
+            same_role=old.name == twin.name and old.class_name != twin.class_name,
+            other_overload=old.name == twin.name and old.class_name == twin.class_name,
         )
 
     def _has_expression(self, place: _Place) -> bool:

@@ -111,8 +111,8 @@ class CopySearch:
         # A file's versions are read one after another, so that only their differences are parsed.
         in_order = sorted(candidates, key=lambda pair: (versions.file.item(pair.change), pair.change))
         for done, (change, twin, _, score) in enumerate(in_order, 1):
-            rows = [versions.previous[change], change, self._latest[change], twin]
-            key = (versions.digest[rows].tolist(), self._sources.name(change), self._sources.name(twin))
+            rows = [change, self._latest[change]]
+            key = (versions.digest[rows].tolist(), self._sources.before(change), self._sources.live(twin))
             if found := self._memo.value(key, self._best_match, change, twin):
                 match_score, spot = found
                 confidence = self._likelihoods.item(versions.commit[change]) / (1 + exp(-score - match_score))

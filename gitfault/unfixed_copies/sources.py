@@ -11,7 +11,7 @@ from gitfault.history.columns import Ints
 from gitfault.history.moment import Moment
 from gitfault.history.tables import NONE
 from gitfault.languages.outline import Key
-from gitfault.languages.source import SourceFile
+from gitfault.languages.source import Clause, SourceFile
 from gitfault.languages.text import UnreadableError
 from gitfault.unfixed_copies.statements import MethodCode
 
@@ -36,6 +36,7 @@ class Sources:
         self._last_read: dict[str, SourceFile] = {}  # by path
         self._file = lru_cache(_KEPT_FILES)(self._read_file)
         self.code = lru_cache(_KEPT_METHODS)(self._read_code)
+        self.clauses = lru_cache(_KEPT_FILES)(self._read_clauses)
 
     def before(self, change: int) -> Location:
         versions = self._history.versions
@@ -71,10 +72,15 @@ class Sources:
         file = self._file(location.path, location.blob) if location.blob else None
         return file if file and location.key in file.outline.methods else None
 
+    def _read_clauses(self, location: Location) -> list[Clause]:
+        file = self.file(location)
+        return file.clauses(location.key) if file else []
+
     def _read_code(self, location: Location) -> MethodCode | None:
         if not (file := self.file(location)):
             return None
-        return MethodCode.read(location.key, file.outline.methods[location.key].clauses, file.language.keywords)
+        text = b"".join(piece.text for piece in file.outline.pieces)
+        return MethodCode.read(location.key, file.outline.methods[location.key].clauses, file.language.keywords, text)
 
     def _read_file(self, path: str, blob: str) -> SourceFile | None:
         (source,) = [self._unstored[blob]] if blob in self._unstored else self._blobs.read([blob])

@@ -16,7 +16,7 @@ Tokens = tuple[bytes, ...]
 
 VARIABLE = b"$"
 _VARIABLE_NAME = re.compile(rb"_*[a-z\x80-\xff]")
-_NAME_PART = re.compile(rb"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])|\d+")
+_NAME_PART = re.compile(rb"[A-Z]?[a-z]{2,}|[A-Z]+(?![a-z])|\d+")
 # `this.` and the package in a qualified class name
 _QUALIFIER = re.compile(rb"\bthis\.|(?<![\w.])(?:javax?|kotlinx?|org|com|io|net)\.(?:[a-z]\w*\.)+(?=[A-Z])")
 _LOGGER = rb"\w*(?:[Ll]ogger|LOGGER)|(?:\w+_|\w*[a-z](?=L))?(?:[Ll]og|LOG)|Timber|System\.(?:out|err)"
@@ -58,16 +58,22 @@ class MethodCode:
     class_name: bytes  # without its package and outer classes
     name: bytes
     statements: Sequence[Statement]  # The first is the declaration.
+    file_text: bytes
 
     @classmethod
-    def read(cls, key: Key, clauses: bytes, keywords: frozenset[bytes]) -> "MethodCode":
+    def read(cls, key: Key, clauses: bytes, keywords: frozenset[bytes], file_text: bytes) -> "MethodCode":
         owner, signature = key
         statements = [_statement(clause, keywords) for clause in clauses.split(b"\n")]
-        return cls(encode(owner.rpartition(".")[2]), encode(name_of(signature)), statements)
+        return cls(encode(owner.rpartition(".")[2]), encode(name_of(signature)), statements, file_text)
 
     @cached_property
     def tokens(self) -> set[bytes]:
         return {token for statement in self.statements for token in statement.tokens}
+
+    @cached_property
+    def purpose(self) -> set[bytes]:
+        """The parts of the names that tell what the method is for: its own, its class's, and its parameters' types."""
+        return name_parts([self.class_name, self.name, *self.statements[0].words])
 
     @cached_property
     def shapes(self) -> set[Tokens]:

@@ -12,10 +12,10 @@ from typing import Generic, NamedTuple, TypeVar
 from zlib import crc32
 
 import numpy as np
-import zstandard
 
 from gitfault.git.repository import encode
 from gitfault.history.columns import Floats, Ints, Mask, Rows, among, distinct, exact, spans
+from gitfault.history.pages import read_clauses
 from gitfault.history.tables import ChangeKind, History, Versions
 from gitfault.languages.measures import name_of
 
@@ -89,11 +89,11 @@ class Held(NamedTuple):
 class TraitReader:
     def __init__(self, history: History) -> None:
         self.history = history
-        self._pages: dict[int, Ints] = {}
 
     def clauses(self, rows: Rows) -> Held:
         """Return the fingerprints of these versions' clauses, in their order."""
-        return Held(*self._from_pages(rows, origins=False))
+        fingerprints, _ = read_clauses(self.history, self.history.versions.take(rows))
+        return Held(self._clause_holders(rows), _traits(Trait.CLAUSE, fingerprints))
 
     def calls(self, rows: Rows) -> Held:
         versions = self.history.versions
@@ -102,10 +102,10 @@ class TraitReader:
 
     def all(self, rows: Rows) -> list[Held]:
         """Return one item for each kind of `Trait`, in that order."""
-        each = np.arange(len(rows))
-        holders, origins = self._from_pages(rows, origins=True)
+        each, holders = np.arange(len(rows)), self._clause_holders(rows)
+        fingerprints, origins = read_clauses(self.history, self.history.versions.take(rows))
         return [
-            self.clauses(rows),
+            Held(holders, _traits(Trait.CLAUSE, fingerprints)),
             self.calls(rows),
             Held(each, _traits(Trait.NAME, self._hashed(self.history.versions.signature[rows], name_of))),
             Held(each, _traits(Trait.STRUCTURE, self._structures(rows))),
@@ -128,19 +128,8 @@ class TraitReader:
             mixed = mixed * np.uint32(1_000_003) + count.astype(np.uint32)
         return mixed
 
-    def _from_pages(self, rows: Rows, *, origins: bool) -> tuple[Rows, Ints]:
-        """In a page, a version's fingerprints are followed by as many origins."""
-        versions = self.history.versions
-        pages, counts = versions.page[rows], versions.clauses[rows]
-        holders, positions = spans(versions.page_offset[rows] // 4 + counts * origins, counts)
-        values = np.zeros(len(holders), np.int64)
-        order = np.argsort(pages[holders], kind="stable")
-        used, starts = np.unique(pages[holders[order]], return_index=True)
-        for page, on_page in zip(used.tolist(), np.split(order, starts)[1:], strict=True):
-            if page not in self._pages:
-                self._pages[page] = np.frombuffer(zstandard.decompress(self.history.pages[page]), np.uint32)
-            values[on_page] = self._pages[page][positions[on_page]]
-        return holders, values
+    def _clause_holders(self, rows: Rows) -> Rows:
+        return np.repeat(np.arange(len(rows)), self.history.versions.clauses[rows])
 
 
 class TwinIndex:
