@@ -62,7 +62,7 @@ def test_a_missed_copy_is_shown_below_the_fix(missed):
         7,
     ]
     assert (copy["fix"], copy["fixed"]["class"]) == (missed.fix, "shop.Sales")
-    assert 0.5 < copy["confidence"] < 1
+    assert 0.3 < copy["confidence"] < 1
     assert "changed this condition in Sales.total. The old one still stands in Returns.total, line 7." in table
     assert "2020-01-08  Fix missing discount at the limit" in table
     assert (
@@ -207,6 +207,14 @@ fun NAME(lines: List<Line>, limit: Int): Int {
     assert found(repo) == [("ReturnsKt.refund", 5)]
 
 
+def test_equal_copies_are_all_listed_with_one_confidence(repo):
+    repo.commit("Add totals", Sales=TOTAL, **{f"Report{number}": TOTAL for number in range(12)})
+    repo.commit("Fix missing discount at the limit", Sales=FIXED)
+
+    confidences = [copy.confidence for copy in gitfault.unfixed(repo.root).unfixed]
+    assert (len(confidences), len(set(confidences))) == (12, 1)
+
+
 def test_an_idiom_makes_no_pairs(repo):
     repo.commit("Add totals", Sales="\n".join(TOTAL.replace("total", f"total{number}") for number in range(200)))
     repo.commit(
@@ -244,6 +252,12 @@ def code(*statements, name="run"):
 )
 def test_clean_ups_are_no_edits(old, new):
     assert MethodEdits(code(*old), code(*new)).edits == []
+
+
+def test_an_edit_to_a_query_is_no_rewording():
+    old, new = (f'run("delete\1from\1orders\1where\1id\1{sign}\1?"' for sign in ("<", "<="))
+
+    assert [edit.kind for edit in MethodEdits(code(old), code(new)).edits] == ["changed statement"]
 
 
 STATEMENTS = st.lists(

@@ -205,7 +205,7 @@ def fit_confidence(examples: list[Example], matches: Matches, weights: Weights) 
         pair={name: named[name] for name in PairFeatures._fields},
         place_on_shortlist=named["place_on_shortlist"],
         match={name: named[name] for name in MatchFeatures._fields},
-        intercept=round(intercept, 3),
+        intercept=round(float(intercept), 3),
         finding_limit=round(limit, 3),
         sibling_limit=round(limit - SIBLING_DISCOUNT, 3),
     )

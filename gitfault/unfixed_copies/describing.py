@@ -25,7 +25,7 @@ class Spot(NamedTuple):
 
     kind: EditKind
     position: int  # in the twin
-    in_twin: Sequence[int]  # those that answer to the removed ones
+    in_twin: Sequence[int]  # those that match the removed ones
     removed: Sequence[int]  # in the old version
     added: Sequence[int]  # in the new version
     beside: Sequence[int]  # in the new version: beside an insertion, the statement that the twin has too
@@ -37,10 +37,8 @@ class Spot(NamedTuple):
         if edit.anchor in removed:
             in_twin = [match.position + position - edit.anchor for position in removed]
         else:
-            beside = [
-                edit.anchor
-                + (added.stop - removed.stop if edit.anchor >= removed.stop else added.start - removed.start)
-            ]
+            shift = added.stop - removed.stop if edit.anchor >= removed.stop else added.start - removed.start
+            beside = [edit.anchor + shift]
         return cls(edit.kind, match.position, in_twin, list(removed), list(added), beside)
 
 
@@ -72,7 +70,10 @@ class Describer:
             commit = history.versions.commit.item(change)
             old, new, live = self._sources.before(change), self._sources.after(change), self._sources.live(twin)
             found, added = self._excerpt(live, spot.in_twin), self._excerpt(new, spot.added)
-            with_context = self._excerpt(new, [*spot.added, *spot.beside])
+            # A lone brace belongs to no statement, so it is not known whether the fix added it.
+            context = [
+                line for line in self._excerpt(new, [*spot.added, *spot.beside]).lines if line.text.strip("\t {}")
+            ]
             findings.append(
                 UnfixedCopy(
                     method=replace(self._method(twin, found), id=method_id(self._live_ids[twin])),
@@ -86,7 +87,7 @@ class Describer:
                     fixed=self._method(change, added),
                     removed=tuple(self._excerpt(old, spot.removed).lines),
                     added=tuple(added.lines),
-                    context=tuple(line for line in with_context.lines if line not in added.lines),
+                    context=tuple(line for line in context if line not in added.lines),
                 )
             )
         findings.sort(key=lambda copy: (-copy.confidence, copy.method.path, copy.line, copy.fix, copy.fixed.id))

@@ -21,16 +21,18 @@ _EXITS = frozenset(b"return throw break continue".split())
 _BLOCK_OPENERS = frozenset(b"try else finally catch do".split())
 # What a clean-up takes out of a statement and puts into it, as shapes: "OUT => IN"
 _CLEAN_UP = re.compile(
-    rb"""
-      [\d"']\S* \ =>\ (?:\w+\ \.\ )? [A-Z][A-Z\d_]+  # A literal gets a name.
-    | .* \bnew\ .* \ =>\ .* (?:-\ >|:\ :) .*         # An anonymous class becomes a lambda.
-    | (?:size|length) .* \ =>\ .* isEmpty .*         # `size() == 0` becomes `isEmpty()`.
-    | \ =>\ [A-Z]\w*\ \. | [A-Z]\w*\ \.\ =>\        # a class before a static member
-    | \ =>\ (?:@\ \w+\ ?)+ | (?:@\ \w+\ )+ =>\       # annotations
-    """,
-    re.VERBOSE,
+    b"|".join(
+        [
+            rb"""[\d"']\S* => (?:\w+ \. )?[A-Z][A-Z\d_]+""",  # A literal gets a name.
+            rb".*\bnew .* => .*(?:- >|: :).*",  # An anonymous class becomes a lambda.
+            rb"(?:size|length).* => .*isEmpty.*",
+            rb" => [A-Z]\w* \.|[A-Z]\w* \. => ",  # the class before a static member
+            rb" => (?:@ \w+ ?)+|(?:@ \w+ )+=> ",  # annotations
+        ]
+    )
 )
-_ARRAY_SIGNS = re.compile(rb"\[\]")  # They may follow the type or the name.
+# A text of three words or more, without the signs of a query or a pattern. In a clause, \1 stands for its spaces.
+_SENTENCE = re.compile(rb'"(?:[^\x01=?*]*\x01){2}[^=?*]*')
 _NOTHING = Statement((), ())
 
 
@@ -117,11 +119,12 @@ class MethodEdits:
         taken_out = old.part([at for in_old, _ in spans for at in in_old])
         put_in = new.part([at for _, in_new in spans for at in in_new])
         core = range(spans[0][0].start, spans[-1][0].stop)
-        if not any(map(_is_name, old.part(core).words)) or len(core) == 1:
+        if not any(word[:1].isalpha() for word in old.part(core).words) or len(core) == 1:
             # One token more on each side tells `a > b` from `a >= b`.
             core = range(max(core.start - 1, 0), min(core.stop + 1, len(old.tokens)))
         kind: EditKind = "changed condition" if old.is_condition else "changed statement"
-        if not self._is_clean_up(edit := Edit(kind, hunk, position, core, new, taken_out, put_in)):
+        edit = Edit(kind, hunk, position, core, new, taken_out, put_in)
+        if not self._is_clean_up(edit, old, new):
             yield edit
 
     def _inserted(self, hunk: Hunk, main: Statement) -> Iterator[Edit]:
@@ -166,11 +169,9 @@ class MethodEdits:
         if statement.is_condition or b"=" not in statement.tokens:
             return False
         target = statement.part(range(statement.tokens.index(b"=")))
-        is_declaration = len(target.tokens) > 1 and all(
-            token in _DECLARING or _is_class(token) for token in target.shape
-        )
-        names = target.variables
-        return is_declaration and b"." not in target.tokens and len(names) == 1 and names[0] not in self.old.tokens
+        if b"." in target.tokens or not all(token in _DECLARING or _is_class(token) for token in target.shape):
+            return False
+        return len(target.tokens) > len(target.variables) == 1 and self.old.tokens.isdisjoint(target.variables)
 
     def _only_structures(self, hunk: Hunk, added: Sequence[Statement]) -> bool:
         """Return whether the added statements only open a block, or only guard logging."""
@@ -181,21 +182,22 @@ class MethodEdits:
         last = max(position for position in hunk.added if self._new[position] in added)
         return any(statement.is_logging for statement in self._new[last + 1 : last + 2])
 
-    def _is_clean_up(self, edit: Edit) -> bool:
-        taken_out, put_in, differing = edit.taken_out, edit.put_in, edit.differing
-        if set(differing) == {VARIABLE} and taken_out.tokens and put_in.tokens:
-            is_renamed = self.new.tokens.isdisjoint(taken_out.tokens) and self.old.tokens.isdisjoint(put_in.tokens)
-            if is_renamed:
-                return True
-        anchor = self._old[edit.anchor]
-        if edit.result and _ARRAY_SIGNS.sub(b"", b"".join(anchor.tokens)) == _ARRAY_SIGNS.sub(
-            b"", b"".join(edit.result.tokens)
-        ):
-            return True
-        is_sentence = any(is_text(token) and token.count(b"\1") > 1 for token in differing)  # \1 stands for a space.
-        words_an_error = anchor.tokens[0] == b"throw" and any(map(is_text, anchor.tokens)) and edit.core.start > 2
-        summary = b" ".join(taken_out.shape) + b" => " + b" ".join(put_in.shape)
-        return is_sentence or words_an_error or _only_type_arguments(differing) or bool(_CLEAN_UP.fullmatch(summary))
+    def _is_clean_up(self, edit: Edit, old: Statement, new: Statement) -> bool:
+        summary = b" ".join(edit.taken_out.shape) + b" => " + b" ".join(edit.put_in.shape)
+        # An array's brackets may follow its type or its name.
+        before, after = (b"".join(statement.tokens).replace(b"[]", b"") for statement in (old, new))
+        return (
+            before == after
+            or self._only_renames(edit)
+            or _only_rewords(edit, old)
+            or _only_type_arguments(edit.differing)
+            or bool(_CLEAN_UP.fullmatch(summary))
+        )
+
+    def _only_renames(self, edit: Edit) -> bool:
+        old_names, new_names = edit.taken_out.tokens, edit.put_in.tokens
+        swaps_variables = set(edit.differing) == {VARIABLE} and bool(old_names and new_names)
+        return swaps_variables and self.new.tokens.isdisjoint(old_names) and self.old.tokens.isdisjoint(new_names)
 
 
 def _matters(statement: Statement) -> bool:
@@ -217,19 +219,20 @@ def _successor(old: Statement, added: Sequence[Statement]) -> Statement | None:
 def _main_call(statement: Statement) -> range:
     """Return where the longest name of a call stands, or else the whole statement."""
     tokens = statement.tokens
-    calls = [
-        at for at in range(statement.is_condition, len(tokens) - 1) if tokens[at + 1] == b"(" and _is_name(tokens[at])
-    ]
+    start = 1 if statement.is_condition else 0  # `if (` is no call.
+    calls = [at for at in range(start, len(tokens) - 1) if tokens[at + 1] == b"(" and tokens[at][:1].isalpha()]
     longest = max(calls, key=lambda at: len(tokens[at]), default=None)
     return range(len(tokens)) if longest is None else range(longest, longest + 2)
 
 
-def _is_name(token: bytes) -> bool:
-    return token[:1].isalpha()
-
-
 def _is_class(token: bytes) -> bool:
     return token[:1].isupper() and not token[1:].isupper()
+
+
+def _only_rewords(edit: Edit, old: Statement) -> bool:
+    """Return whether the edit is to a message."""
+    in_arguments_of_error = old.tokens[0] == b"throw" and edit.core.start >= len(("throw", "new", "Error"))
+    return (in_arguments_of_error and any(map(is_text, old.tokens))) or any(map(_SENTENCE.fullmatch, edit.differing))
 
 
 def _only_type_arguments(differing: Sequence[bytes]) -> bool:

@@ -104,6 +104,8 @@ class _Comparison:
                 continue
             for at in range(len(other) - len(wanted) + 1):
                 if other[at] == wanted[0] and other[at : at + len(wanted)] == wanted:
+                    if edit.inserts and core.start in anchor.expression and at not in statement.expression:
+                        continue  # The twin sets this variable here, and does not use it.
                     before = _agreeing(shape[: core.start][::-1], other[:at][::-1])
                     span = range(core.start - before, core.start + _agreeing(shape[core.start :], other[at:]))
                     found = statement.part(range(at - before, at - before + len(span)))

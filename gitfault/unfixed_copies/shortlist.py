@@ -11,15 +11,15 @@ from gitfault.unfixed_copies.twins import PairFeatures, Pairs
 
 _LARGEST_EDIT = 24  # clauses that a change adds to a method and deletes from it. More is a rewrite.
 _LARGEST_COMMIT = 400  # in clauses
-_TWINS_OF_A_CHANGE = 8
-_PAIRS_OF_A_COMMIT = 24
+_TWINS_OF_A_CHANGE = 8  # and all that are as good as the last of these
+_PAIRS_OF_A_COMMIT = 32
 
 
 @dataclass(frozen=True, slots=True)
 class Shortlist:
     pairs: Pairs
     scores: Floats  # log-odds by the first model
-    places: Rows  # among the twins of the same change, from 0
+    places: Rows  # how many twins of the same change have a higher score
 
     @classmethod
     def of(cls, pairs: Pairs, history: History, weights: Weights) -> "Shortlist":
@@ -28,7 +28,9 @@ class Shortlist:
         # Ids break ties, because they are the same in whatever order the history was mined.
         ids = history.versions.id
         best_first = passing[np.lexsort((ids[pairs.twins[passing]], ids[pairs.changes[passing]], -scores[passing]))]
-        ranked = cls(pairs.take(best_first), scores[best_first], _places(pairs.changes[best_first]))
+        pairs, scores = pairs.take(best_first), scores[best_first]
+        equals = np.unique(scores, return_inverse=True)[1] << 32 | pairs.changes
+        ranked = cls(pairs, scores, _places(pairs.changes) - _places(equals))
         ranked = ranked.take(ranked.places < _TWINS_OF_A_CHANGE)
         return ranked.take(_places(history.versions.commit[ranked.pairs.changes]) < _PAIRS_OF_A_COMMIT)
 
