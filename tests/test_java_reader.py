@@ -330,6 +330,10 @@ MEMBERS = [
     '\n  String text = """\n  int field = 3;\n  int plain(long a) { return 2; }""";',
     "\n  void varargs(String @Nullable ... all) {}",
     "\n  ;",
+    "\n  enum Size { S, M(1) { void own() {} }, L }",
+    "\n  enum Size { S, M(1) { void own() {} }, L(x -> x), LL }",
+    "\n  enum Size { M(1) { void own() {} }, LL;\n  int field = 3; }",
+    "\n  enum Size { S, LL\n  int field = 3; }",
 ]
 SCRAPS = ["{", "}", "/*", "*/", "//", '"', ";", "(", "\n", "class X {", "enum Y {", "package q;", "void g() {"]
 

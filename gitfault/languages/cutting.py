@@ -9,7 +9,7 @@ _SPACE = b" \t\r\n\f"
 _ONE_CLAUSE_A_LINE = bytes.maketrans(b"\t\r\n\f{}\0", b"    \n\n\n")
 # Inside a literal these are content, so control characters stand in for them.
 _LITERAL = bytes.maketrans(b" \t{}\f\n", b"\1\2\3\4\5\6")
-_SIGNS_KEPT_APART = re.compile(rb"[+-]\s+[+-]")
+_PLUSES_APART, _MINUSES_APART = re.compile(rb"\+\s+\+"), re.compile(rb"-\s+-")  # Two are quicker to find than one.
 # Without its space, `a + ++b` would read as `a++ + b`. The first space after a lone sign is therefore content too.
 _SPACE_AFTER_LONE_SIGN = re.compile(rb"(?<![+-])(?:\+\+|--)*([+-])(\s)\s*(?=\1)")
 _FINAL = re.compile(rb"final (?<![\w$\x80-\xff]final )")
@@ -40,7 +40,7 @@ def without_comments(text: bytes, origin: int, comments: Iterable[Located], lite
         start, end = literal.start_byte - origin, literal.end_byte - origin
         content = text[start:end]
         code[start:end] = _text_block(content) if b"\n" in content else content.translate(_LITERAL)
-    if _SIGNS_KEPT_APART.search(code):
+    if _PLUSES_APART.search(code) or _MINUSES_APART.search(code):
         for position in [found.start(2) for found in _SPACE_AFTER_LONE_SIGN.finditer(code)]:
             code[position] = 1
     return code

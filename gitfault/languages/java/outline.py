@@ -19,6 +19,8 @@ from gitfault.languages.text import UnreadableError
 _MOST_MISSES_IN_A_ROW = 64  # Each miss searches the rest of the file, so a rewritten file must not try them all.
 _DEEPEST_CLASS = 100
 _ALWAYS_PARSED = TYPES | {"package_declaration"}
+_FOR_MEMBERS, _FOR_ENUM_CONSTANTS = b";", b",z"  # stand-ins
+_COMMA, _SLASH = b",/"
 _OWNER = attrgetter("owner")
 _IMPORTS = re.compile(rb"\nimport [\w.* ]+;(?:\s*import [\w.* ]+;)*+")
 _COMMENT_LITERAL_OR_BLOCK = re.compile(rb"""[/"'{]|->""")
@@ -62,28 +64,31 @@ def _without_imports(source: bytes) -> bytes:
 
 
 def _read_changed(source: bytes, known: list[Piece]) -> list[Piece] | None:
-    """Parse the file with a lone `;` for each run of known members. Return None if a full parse could differ."""
+    """Parse the file with a short stand-in for each run of known members. Return None if a full parse could differ."""
     hollow = bytearray()
     runs: dict[int, list[Piece]] = {}
     run: list[Piece] = []
+    run_stand_in = b""
     position = misses = 0
-    for piece in known:
+    for index, piece in enumerate(known):
         text, owner, _, _ = piece
-        if owner is None:
+        # A comment is a piece of its own only above a class or package. Above a member it would be part of that.
+        if owner is None or (text[-1] == _SLASH and not _stands_above(source, text, known[index + 1].text, position)):
             continue
-        if not (run and source.startswith(text, position)):
+        stand_in = _FOR_ENUM_CONSTANTS if text[0] == _COMMA else _FOR_MEMBERS
+        if stand_in is not run_stand_in or not source.startswith(text, position):
             found = source.find(text, position)
             between = source[position:found] if found > 0 else b""
             # After anything else, such as a new annotation, the text is only the tail of a member.
-            if found < position or (between and not between.endswith((b";", b"}", b"{"))):
+            if found < position or (between and stand_in is _FOR_MEMBERS and not between.endswith((b";", b"}", b"{"))):
                 misses += 1
                 if misses > _MOST_MISSES_IN_A_ROW:
                     break
                 continue
             hollow += between
             run = runs[len(hollow)] = []
-            hollow += b";"
-            position = found
+            hollow += stand_in
+            position, run_stand_in = found, stand_in
         run.append(piece)
         position += len(text)
         misses = 0
@@ -96,6 +101,10 @@ def _read_changed(source: bytes, known: list[Piece]) -> list[Piece] | None:
         return None
     pieces = _Splitter(hollowed, runs).split(root)
     return None if runs else pieces
+
+
+def _stands_above(source: bytes, comment: bytes, following: bytes, position: int) -> bool:
+    return source.startswith(following, source.find(comment, position) + len(comment))
 
 
 class _Splitter:
@@ -119,7 +128,7 @@ class _Splitter:
             if kind in METHODS:
                 self._method(node, owner)
             elif kind == ";":
-                self._run(node.start_byte, owner)
+                self._run(node.start_byte, node.end_byte, owner)
             elif kind == "import_declaration":
                 if index + 1 == len(nodes) or nodes[index + 1].type != kind:
                     self._take(node.end_byte, owner)
@@ -138,8 +147,10 @@ class _Splitter:
                 # A licence or a class's documentation is long and seldom changes, so it is a piece of its own.
                 if index + 1 < len(nodes) and nodes[index + 1].type in _ALWAYS_PARSED:
                     self._take(node.end_byte, owner)
+            elif kind == "enum_constant":
+                self._enum_constant(node, owner)
             elif node.is_named and kind != "line_comment":
-                self._other(node, owner, reusable=kind != "enum_constant" and not node.has_error)
+                self._other(node, owner, reusable=not node.has_error)
 
     def _type(self, node: Node, body: Node, scope: str, depth: int) -> None:
         header = self._source[node.start_byte : body.start_byte]
@@ -160,6 +171,14 @@ class _Splitter:
             self._take(node.end_byte, owner if is_self_contained(node) else None, placed)
         else:
             self._other(node, owner, reusable=not node.has_error)
+
+    def _enum_constant(self, node: Node, owner: str) -> None:
+        """Its piece can be reused if it starts with the comma after the constant before."""
+        start = self._position
+        if start in self._runs and self._source[start : node.end_byte] == _FOR_ENUM_CONSTANTS:
+            self._run(start, node.end_byte, owner)
+        else:
+            self._other(node, owner, reusable=self._source[start] == _COMMA and not node.has_error)
 
     def _other(self, node: Node, owner: str, *, reusable: bool) -> None:
         """A field, an initialiser or an enum constant may hold code of its own, and methods in an anonymous class."""
@@ -186,13 +205,13 @@ class _Splitter:
             rest = cutting.cut(code, [start.start_byte - origin for start in parts.get("start", ())])
         self._take(end, owner if reusable else None, tuple(placed), rest)
 
-    def _run(self, start: int, owner: str) -> None:
+    def _run(self, start: int, end: int, owner: str) -> None:
         run = self._runs.get(start)
         if run and start == self._position and {*map(_OWNER, run)} == {owner}:
             self._pieces += self._runs.pop(start)
-            self._position += 1
+            self._position = end
         else:
-            self._take(start + 1, None)
+            self._take(end, None)
 
     def _place(self, method: ParsedMethod, node: Node) -> Placed:
         first = self._source.count(b"\n", self._position, node.start_byte)
