@@ -244,6 +244,7 @@ def code(*statements, name="run"):
         (["if (orders.size() == 0"], ["if (orders.isEmpty("]),
         (["if (order != null", "send(order"], ["if (order == null", "return", "send(order"]),
         (["send(order"], ["Mailer.send(order"]),
+        (["orders = new HashMap<Id, List<Order>>("], ["orders = new HashMap<>("]),
         (["wait(500"], ["wait(PAUSE"]),
         (["send(find(id"], ["Order order = find(id", "send(order"]),
         (["this.total = java.lang.Math.abs(x"], ["total = Math.abs(x"]),

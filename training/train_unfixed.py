@@ -35,7 +35,7 @@ from gitfault.unfixed_copies.shortlist import Shortlist
 from gitfault.unfixed_copies.statements import MethodCode
 from gitfault.unfixed_copies.twins import PairFeatures
 
-FLAGGED = 0.085  # the share of fixes that get a finding
+FLAGGED = 0.075  # the share of fixes that get a finding
 PAIRS_FOR_EACH_FIX = {"shortlist_limit": 5, "lead_limit": 1, "quick_limit": 0.1}
 SIBLING_DISCOUNT = 1  # in log-odds
 RIDGE = 2

@@ -33,6 +33,8 @@ _CLEAN_UP = re.compile(
 )
 # A text of three words or more, without the signs of a query or a pattern. In a clause, \1 stands for its spaces.
 _SENTENCE = re.compile(rb'"(?:[^\x01=?*]*\x01){2}[^=?*]*')
+# Type arguments, and the brackets of an array, which may follow its type or its name
+_TYPE_DETAILS = re.compile(rb"<(?:[A-Z?][\w.,?<>\[\]]*)?>|\[\]")
 _NOTHING = Statement((), ())
 
 
@@ -184,13 +186,11 @@ class MethodEdits:
 
     def _is_clean_up(self, edit: Edit, old: Statement, new: Statement) -> bool:
         summary = b" ".join(edit.taken_out.shape) + b" => " + b" ".join(edit.put_in.shape)
-        # An array's brackets may follow its type or its name.
-        before, after = (b"".join(statement.tokens).replace(b"[]", b"") for statement in (old, new))
+        before, after = (_TYPE_DETAILS.sub(b"", b"".join(statement.tokens)) for statement in (old, new))
         return (
             before == after
             or self._only_renames(edit)
             or _only_rewords(edit, old)
-            or _only_type_arguments(edit.differing)
             or bool(_CLEAN_UP.fullmatch(summary))
         )
 
@@ -233,9 +233,3 @@ def _only_rewords(edit: Edit, old: Statement) -> bool:
     """Return whether the edit is to a message."""
     in_arguments_of_error = old.tokens[0] == b"throw" and edit.core.start >= len(("throw", "new", "Error"))
     return (in_arguments_of_error and any(map(is_text, old.tokens))) or any(map(_SENTENCE.fullmatch, edit.differing))
-
-
-def _only_type_arguments(differing: Sequence[bytes]) -> bool:
-    if not all(token in _TYPE_SIGNS or _is_class(token) for token in differing):
-        return False
-    return differing.count(b"<") == differing.count(b">") > 0 and len(differing) > 2

@@ -74,8 +74,9 @@ def find_matches(change: MethodEdits, twin: MethodCode) -> list[Match]:
     """Return the best place for each edit that the twin seems to lack."""
     if twin.statements[1:] == change.new.statements[1:]:
         return []
-    if twin.name in change.new.tokens - change.old.tokens:  # The fixed method now leaves the work to its twin.
-        return []
+    new_names = change.new.tokens - change.old.tokens
+    if twin.name in new_names or (twin.name == change.new.name and twin.class_name in new_names):
+        return []  # The fixed method now leaves the work to its twin.
     return _Comparison(change, twin).matches()
 
 
