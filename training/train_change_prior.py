@@ -28,7 +28,7 @@ from gitfault.model.boosting import TrainingRows, boost
 from gitfault.model.calibration import Odds
 from gitfault.model.change.checkpoint import ChangeModel, standing_risk
 from gitfault.model.change.examples import ChangeExamples, examples_between
-from gitfault.model.change.prior import ChangePrior, rest_of_commit
+from gitfault.model.change.prior import FAULTS_OF_ANY_COMMIT, ChangePrior, rest_of_commit
 from gitfault.model.evaluation import roc_area
 from gitfault.model.learner import Regressor, quarter_starts
 from gitfault.model.trees import NO_TREES
@@ -173,11 +173,12 @@ def train(clones: Iterable[Path], work: Path) -> ChangePrior:
         show_calibration(name, outcomes, odds)
         return odds
 
+    commits = joined(year.commits for year in unseen)
     scores = np.concatenate([year.commits.expected / year.level for year in unseen])
     return replace(
         fit_prior(years, directions),
         method_odds=calibrated("methods", joined(year.methods for year in unseen)),
-        commit_odds=calibrated("commits", joined(year.commits for year in unseen)),
+        commit_odds=calibrated("commits", commits._replace(expected=commits.expected + FAULTS_OF_ANY_COMMIT)),
         commit_scores=np.quantile(scores, np.linspace(0.0025, 0.9975, 200)).round(5).tolist(),
         sample_features=rounded(features),
     )

@@ -12,7 +12,7 @@ from gitfault.history.edits import Edits
 from gitfault.history.inventory import Inventory
 from gitfault.model.change.checkpoint import Checkpoint
 from gitfault.model.change.facts import ChangeFacts
-from gitfault.model.change.prior import rest_of_commit
+from gitfault.model.change.prior import FAULTS_OF_ANY_COMMIT, rest_of_commit
 from gitfault.model.forecast import Forecast
 from gitfault.model.reasons import Factor, by_topic, choose_reasons
 from gitfault.model.scoring import score_of_edits
@@ -108,7 +108,8 @@ class Assessment:
 
     @cached_property
     def _probability_of_commit(self) -> Floats:
-        return self._model.prior.commit_odds.probability(self._expected_of_commit, np.zeros(len(self._commits)))
+        expected = self._expected_of_commit + FAULTS_OF_ANY_COMMIT
+        return self._model.prior.commit_odds.probability(expected, np.zeros(len(expected)))
 
     @cached_property
     def _percentile_of_commit(self) -> Floats:

@@ -11,6 +11,8 @@ from gitfault.model.calibration import Odds
 from gitfault.model.learner import Regressor, read_model, write_model
 
 CHANGE_PRIOR_FILE = Path(__file__).with_name("prior.json")
+# SZZ now and then blames a commit for a fault in a method that it did not edit. `commit_odds` take this on top.
+FAULTS_OF_ANY_COMMIT = 0.005
 
 
 @dataclass(frozen=True, slots=True)
