@@ -47,7 +47,7 @@ def cases(copy: Copy) -> Iterator[Case]:
 
     def edit(repeat: int) -> None:
         file = copy.root / listed[repeat]["path"]
-        file.write_bytes(file.read_bytes().replace(b";", b"; int added = 0;"))
+        file.write_bytes(file.read_bytes().replace(b"(", b"Edited("))
 
     def rebase(repeat: int) -> None:
         copy.go_to(later[repeat])
@@ -62,6 +62,9 @@ def cases(copy: Copy) -> Iterator[Case]:
         new, old = copy.git("rev-parse", "HEAD", "HEAD^").split()
         return median("git", "fault", "hook", "run", stdin=f"HEAD {new} refs/heads/pushed {old}\n")
 
+    def last_400() -> str:
+        return copy.git("rev-list", "--max-count=400", "HEAD").split()[-1] + ".."
+
     def twice(*arguments: str) -> str:
         return ", ".join(f"{copy.seconds('git', 'fault', *arguments):.1f} s" for _ in range(2))
 
@@ -75,13 +78,17 @@ def cases(copy: Copy) -> Iterator[Case]:
     yield "`rank` again", lambda: median("git", "fault", "rank")
     yield "`gitfault.rank()` in a new Python", lambda: median(sys.executable, "-c", "import gitfault; gitfault.rank()")
     yield "`rank --all --format json`", lambda: median("git", "fault", "rank", "--all", "--format", "json")
-    for name, *arguments in (["explain", target], ["log", target], ["szz", "HEAD"], ["fixes"], ["status"]):
+    for name, *arguments in (["explain", target], ["log", target], ["szz", "HEAD"], ["fixes"], ["status"], ["unfixed"]):
         yield f"`{name}`", lambda: median("git", "fault", name, *arguments)  # noqa: B023
     yield "`reviewed`", lambda: median("git", "fault", "reviewed", target, before=lambda _: copy.go_to(first))
     yield (
         "`check` after a new commit",
         lambda: median("git", "fault", "check", "HEAD^..HEAD", before=lambda repeat: copy.go_to(later[repeat])),
     )
+    yield "`rank RANGE`, 20 commits", lambda: median("git", "fault", "rank", "HEAD~20..")
+    yield "`rank --level commit`, 400 commits, first and second", lambda: twice("rank", last_400(), "--level=commit")
+    yield "`review`, up to the first method", lambda: median("git", "fault", "review", stdin="q\n")
+    yield "`audit --export`", lambda: f"{copy.seconds('git', 'fault', 'audit', '--export', '../prompts'):.1f} s"
     yield "`rank` after an edit", lambda: median("git", "fault", "rank", before=edit)
     yield (
         "`rank` after a switch of branch",

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import psutil
 
 from gitfault.history.scope import Scope
+from gitfault.languages import SUFFIXES
 
 
 class Cost(NamedTuple):
@@ -55,14 +56,16 @@ class Copy:
         return Cost(time.perf_counter() - start, peak)
 
     def go_to(self, commit: str) -> None:
-        """Only Java is checked out, since a partial clone may lack other files."""
+        """Only source code is checked out, since a partial clone may lack other files."""
         self.git("reset", "-q", commit)
         self.git("clean", "-q", "-f", "-d")
-        self.git("checkout", "-q", "--", "*.java")
+        suffixes = [suffix for suffix in SUFFIXES if self.git("ls-files", f"*{suffix}")]
+        self.git("checkout", "-q", "--", *(f"*{suffix}" for suffix in suffixes))
 
     def commit(self, path: str) -> None:
         """It takes its parent's date, whatever the clone's age. `git commit` would refuse a partial clone's tree."""
-        self._environment["GIT_COMMITTER_DATE"] = self.git("log", "-1", "--format=%cI").strip()
+        date = self.git("log", "-1", "--format=%aI").strip()
+        self._environment |= {"GIT_AUTHOR_DATE": date, "GIT_COMMITTER_DATE": date}
         self.git("add", "--", path)
         tree = self.git("write-tree", "--missing-ok").strip()
         self.git("update-ref", "HEAD", self.git("commit-tree", tree, "-p", "HEAD", "-m", f"Change {path}").strip())
