@@ -1,8 +1,10 @@
-"""Pools `git fault backtest` over several clones: is Risk calibrated, and does the hook warn seldom and well?
+"""Reruns the headline accuracy: `git fault backtest` on several clones, pooled.
 
-    python benchmarks/forward_tests.py CLONE... [--releases 10] [--pushes 400] [--caches FOLDER]
+    python benchmarks/accuracy.py CLONE... [--releases 10] [--pushes 400] [--caches FOLDER]
 
-Projects that the prior was trained on flatter it, and are marked with a star.
+It prints the share of next year's bug fixes that each order finds, how well Risk is calibrated, and how often the hook
+is right. The bug fixes are those that gitfault itself finds, so it needs nothing but the clones. docs/results.md names
+the public projects behind its figures. Projects that the prior was trained on flatter it, and are marked with a star.
 """
 
 import argparse
@@ -11,7 +13,7 @@ from collections import defaultdict
 from pathlib import Path
 
 import gitfault
-from gitfault.backtesting.results import HEADLINE_SHARE, Pushes, Rule, Split
+from gitfault.backtesting.results import HEADLINE_SHARE, SHARES_READ, Pushes, Rule, Split
 
 WIDEST_MISS = 1.5  # Of the methods given a risk near p, between p/1.5 and 1.5p should be fixed.
 
@@ -34,6 +36,7 @@ def main():
             gitfault.backtest(clone, releases=arguments.releases, pushes=arguments.pushes, jobs=arguments.jobs)
         )
         print_project(clone.name, results[-1])
+    print_found([result for result in results if result.fixes])
     print_calibration(results)
     print_hook([result.hook for result in results if result.hook])
 
@@ -46,6 +49,20 @@ def print_project(name, result):
     shares = [result.expected_share, *found, result.hook and result.hook.hook.share_warned]
     figures = "".join(f"{'-':>7}" if share is None else f"{share:>7.1%}" for share in shares)
     print(f"{name + '*' * result.prior_saw_project:<26}{result.fixes:>6}  {figures}  {result.verdict}", flush=True)
+
+
+def print_found(results):
+    """Each project counts by its number of bug fixes."""
+    fixes = sum(result.fixes for result in results)
+    if not fixes:
+        return
+    print(f"\n{f'Found of {fixes:,} fixes':<26}" + "".join(f"{f'Read {share:.0%}':>10}" for share in SHARES_READ))
+    for rule in Rule:
+        found = [
+            sum(result.fixes * result.rules[rule].found[share].value for result in results) / fixes
+            for share in SHARES_READ
+        ]
+        print(f"{rule:<26}" + "".join(f"{share:>10.1%}" for share in found))
 
 
 def print_calibration(results):
@@ -72,7 +89,7 @@ def print_hook(tests):
     for name, splits in (("the hook", [t.hook for t in tests]), ("largest diffs", [t.largest_diffs for t in tests])):
         warned, rest = pooled(split.warned for split in splits), pooled(split.rest for split in splits)
         with_code = Pushes(rest.count - without_code.count, rest.inducing - without_code.inducing)
-        for among, split in (("all", Split(warned, rest)), ("Java changes", Split(warned, with_code))):
+        for among, split in (("all", Split(warned, rest)), ("code changes", Split(warned, with_code))):
             rates = [side.inducing / max(side.count, 1) for side in (split.warned, split.rest)]
             lift = f"{split.lift.value:.1f} ({split.lift.low:.1f}-{split.lift.high:.1f})" if split.lift else "-"
             pushes = split.warned.count + split.rest.count
