@@ -36,7 +36,7 @@ if TYPE_CHECKING:
     from gitfault.research.api import study_arisholm as study_arisholm
     from gitfault.research.api import study_ogino as study_ogino
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 _EXPORTS = {
     "api.auditing": ("audit",),
