@@ -6,7 +6,7 @@ import numpy as np
 
 from gitfault.backtesting.results import HookTest, Pushes, Split
 from gitfault.git.commits import messages
-from gitfault.history.columns import Mask, UntypedArray
+from gitfault.history.columns import Floats, Mask
 from gitfault.history.moment import day_of
 from gitfault.labels.faults import HORIZON
 from gitfault.labels.past import LabelledPast
@@ -46,7 +46,7 @@ def induced_faults(past: LabelledPast, commits: Sequence[int]) -> Mask:
     return np.isin(commits, blamed)
 
 
-def diff_sizes(past: LabelledPast) -> UntypedArray:
+def diff_sizes(past: LabelledPast) -> Floats:
     """For each commit, the clauses of production code that it wrote or erased. Layout and tests would only be noise."""
     versions = past.history.versions
-    return np.bincount(versions.commit, versions.written + versions.erased, len(past.history.ids))
+    return np.bincount(versions.commit, versions.written + versions.erased, len(past.history.ids)).astype(float)
