@@ -15,8 +15,8 @@ from gitfault.languages.source import Clause, SourceFile
 from gitfault.languages.text import UnreadableError
 from gitfault.unfixed_copies.statements import MethodCode
 
-_KEPT_FILES = 200
-_KEPT_METHODS = 2000
+_KEPT_FILES = 100
+_KEPT_METHODS = 200  # Each holds the text of its file.
 
 
 class Location(NamedTuple):
