@@ -54,16 +54,16 @@ _EXPORTS = {
     "output.report.page": ("report_html",),
     "research.api": ("dataset", "study_arisholm", "study_ogino"),
 }
-_HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
+_MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in names}
 
-__all__ = [*_HOMES]
+__all__ = [*_MODULE_OF]
 
 
 def __getattr__(name: str) -> object:
-    if name not in _HOMES:
+    if name not in _MODULE_OF:
         raise AttributeError(f"module 'gitfault' has no attribute {name!r}")
-    return getattr(import_module(f"gitfault.{_HOMES[name]}"), name)
+    return getattr(import_module(f"gitfault.{_MODULE_OF[name]}"), name)
 
 
 def __dir__() -> list[str]:
-    return sorted({*globals(), *_HOMES})
+    return sorted({*globals(), *_MODULE_OF})

@@ -14,7 +14,7 @@ from gitfault.api.backtests import ranking_at
 from gitfault.api.project import Project
 from gitfault.backtesting import judging
 from gitfault.backtesting.results import Pushes, Rule, Split, Verdict
-from gitfault.backtesting.trials import COLUMNS, Trial
+from gitfault.backtesting.trials import ScoredMethods, Trial
 from gitfault.model.evaluation import CalibrationBin
 from gitfault.model.prior import shipped_prior
 from gitfault.output.backtest import table
@@ -27,15 +27,17 @@ pytestmark = pytest.mark.filterwarnings("error")
 def past_ranking(repo, revision):
     project = Project.open(repo.root, jobs=1)
     methods = ranking_at(project, project.repo.commit(revision)).methods
-    return [(f"{number:016x}", risk) for number, risk in methods[["id", "probability"]].tolist()]
+    return [
+        (f"{number:016x}", risk) for number, risk in zip(methods.id.tolist(), methods.probability.tolist(), strict=True)
+    ]
 
 
 def trial(faults, **scores):
     """A thousand methods of one statement and a file each. A rule that is not named knows nothing."""
-    methods = np.zeros(1000, COLUMNS)
-    methods["statements"] = 1
+    methods = ScoredMethods.zeros(1000)
+    methods.statements = 1
     for rule, first in scores.items():
-        methods[rule][first] = 1
+        methods.scores_by(rule)[first] = 1
     faulty = np.isin(np.arange(1000), faults)
     return Trial(methods, faulty.astype(float), np.arange(1000), len(faults), len(faults))
 

@@ -4,20 +4,25 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Unpack
 
+import numpy as np
+
 from gitfault.api import notes
+from gitfault.api.assessing import assess_each
 from gitfault.api.forecasting import Forecaster
 from gitfault.api.opening import Location, Options, open_at
 from gitfault.api.project import Project
-from gitfault.api.replaying import replay_pushes
 from gitfault.backtesting import judging
-from gitfault.backtesting.results import Backtest, TestedRelease
-from gitfault.backtesting.schedule import PUSHES, RELEASES, releases_to_test
+from gitfault.backtesting.pushes import judge_pushes
+from gitfault.backtesting.results import Backtest, HookTest
+from gitfault.backtesting.schedule import PUSHES, RELEASES, commits_to_push, releases_to_test
 from gitfault.backtesting.trials import PastRanking, Trial
 from gitfault.errors import InputError, UsageError
 from gitfault.history.moment import Moment, day_of
 from gitfault.labels.faults import FaultLabels
+from gitfault.storage.cache import Entry, fingerprint
 
 _KEPT_RANKINGS = 40
+_KEPT_REPLAYS = 4
 
 
 def backtest(
@@ -58,7 +63,7 @@ def backtest_list(project: Project, commit: str, most_releases: int = RELEASES) 
         commit=commit,
         verdict=judging.verdict(rules, fixes),
         releases=tuple(
-            _summary(names.get(at.position), at, trial)
+            judging.summarise(names.get(at.position), at, trial)
             for at, trial in zip(moments, trials, strict=True)
             if len(trial.methods)
         ),
@@ -87,8 +92,24 @@ def ranking_at(project: Project, commit: str) -> PastRanking | None:
     return ranking
 
 
+def replay_pushes(project: Project, head: str, most: int) -> HookTest | None:
+    """Each commit gets what `check COMMIT^!` would say with today's settings, and without reviewed marks."""
+    past = project.past(head)
+    commits = commits_to_push(past.moment, most)
+    if not commits:
+        return None
+    ids, warn = past.history.ids, project.settings.warn
+    key = fingerprint(project.rules_key, warn, [ids[commit] for commit in commits])
+    if not (entry := project.cache.read("pushes", key)):
+        assessments = assess_each(project, head, commits)
+        entry = Entry([ids[commit] for commit, assessment in assessments if len(assessment.to_warn_about(warn))])
+        project.cache.write("pushes", key, entry, keep=_KEPT_REPLAYS)
+    warned = set(entry.values)
+    return judge_pushes(past, commits, np.array([ids[commit] in warned for commit in commits]))
+
+
 def _rank_each(project: Project, moments: Sequence[Moment]) -> tuple[list[tuple[Moment, PastRanking]], list[str]]:
-    """A mistake in an old commit's settings can't be mended any more, so it costs only that release."""
+    """A mistake in an old commit's settings can't be corrected any more, so it costs only that release."""
     rankings, failures = [], []
     for done, moment in enumerate(moments):
         project.progress("Ranking at past releases", done, len(moments))
@@ -99,10 +120,3 @@ def _rank_each(project: Project, moments: Sequence[Moment]) -> tuple[list[tuple[
             failures.append(f"the release of {day_of(moment.time)} is left out of the backtest: {error}")
     project.progress("Ranking at past releases", len(moments), len(moments))
     return rankings, failures
-
-
-def _summary(name: str | None, moment: Moment, trial: Trial) -> TestedRelease:
-    statements, found = int(trial.methods["statements"].sum()), judging.found_in(trial)
-    return TestedRelease(
-        name, moment.commit_id, day_of(moment.time), len(trial.methods), statements, trial.fixes, found
-    )

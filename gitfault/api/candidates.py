@@ -1,28 +1,24 @@
 """Which version of the code `rank` reads, and which of its methods may be listed."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date, datetime, timedelta
 
 import numpy as np
 
 from gitfault.api.changes import touched
-from gitfault.api.marking import covered, marks_for
+from gitfault.api.marking import marks_for
 from gitfault.api.project import Pending, Project, Source
 from gitfault.errors import InputError, UsageError
 from gitfault.git.pathspecs import matching
-from gitfault.git.ranges import commit_time, last_commit_before, read_range
+from gitfault.git.ranges import read_range
 from gitfault.history.columns import Mask, Rows, among
 from gitfault.history.inventory import Inventory
-from gitfault.history.moment import day_of
 from gitfault.history.releases import Release
-from gitfault.history.tables import DAY
-from gitfault.review.marks import Mark
+from gitfault.history.tables import id_numbers
+from gitfault.review.changes import bases_since
+from gitfault.review.marks import Mark, covered
 
 LAST_RELEASE = "release"
-_DAYS_IN = {"day": 1, "week": 7, "month": 365.25 / 12, "year": 365.25}
-_TIME_AGO = re.compile(r"(\d{1,6})[ .]?(day|week|month|year)s?(?:[ .]ago)?", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,7 +72,7 @@ class CodeToRank:
         if since is None:
             return cls(project, source, at, marks)
         if since != LAST_RELEASE:
-            bases, since = _bases_since(project, source, since)
+            bases, since = bases_since(project.repo, commit, since)
             return cls(project, source, at, marks, bases, since=since)
         release, *patches = _last_releases(project, source)
         last_patch = next((patch.name for patch in reversed(patches) if patch.commit != release.commit), None)
@@ -90,32 +86,9 @@ class CodeToRank:
         if self.bases:
             chosen = chosen & among(inventory.table.id, touched(self.project, self.source, self.bases).table.id)
         if self.only is not None:
-            chosen = chosen & among(inventory.table.id, np.array([int(name, 16) for name in self.only], np.uint64))
+            chosen = chosen & among(inventory.table.id, id_numbers(self.only))
         total = inventory.table.statements[chosen if self.is_change else in_paths].sum()
         return Candidates(chosen, in_paths, chosen & covered(inventory, self.marks), int(total))
-
-
-def _bases_since(project: Project, source: Source, since: str) -> tuple[tuple[str, ...], str]:
-    """Return the commit that a revision or a date stands for, and its name. A date before all commits has none."""
-    if commit := project.repo.find_commit(since):
-        return (commit,), since
-    tip = project.resolve(source).base
-    day = _parse_day(since, today=day_of(commit_time(project.repo, tip)))
-    base = last_commit_before(project.repo, tip, (day - day_of(0)).days * DAY)
-    return (base,) if base else (), day.isoformat()
-
-
-def _parse_day(text: str, *, today: date) -> date:
-    """Git would take any word for a date, and count back from the clock. So this accepts only what is clear."""
-    try:
-        if ago := _TIME_AGO.fullmatch(text):
-            return today - timedelta(days=round(int(ago[1]) * _DAYS_IN[ago[2].lower()]))
-        return datetime.fromisoformat(text).date()
-    except (ValueError, OverflowError) as error:
-        raise InputError(
-            f"unknown revision or date: {text!r}",
-            hint="--since takes a revision, `release`, or a date such as 2026-03-01 or '3 months ago'.",
-        ) from error
 
 
 def _last_releases(project: Project, source: Source) -> list[Release]:

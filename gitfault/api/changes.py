@@ -7,11 +7,11 @@ import numpy as np
 
 from gitfault.api.project import Project, Source
 from gitfault.git.objects import BlobReader, tree_files
-from gitfault.history.columns import Ints, Rows, among
+from gitfault.history.columns import Rows, among
 from gitfault.history.inventory import Inventory
 from gitfault.history.method import Method
 from gitfault.history.moment import Moment
-from gitfault.history.tables import NONE
+from gitfault.history.tables import NONE, id_numbers
 from gitfault.review.changes import differing, with_diff
 from gitfault.review.results import RankedMethod
 
@@ -42,7 +42,7 @@ def at_changed_lines(
     """Point each method at its first line that differs from the base, and count the lines that do."""
     if not (methods and base):
         return tuple(with_diff(method, b"", None, b"") for method in methods)
-    moment, ids = project.moment(base), _ids(methods)
+    moment, ids = project.moment(base), id_numbers(method.id for method in methods)
     live, files = moment.history.versions.take(moment.live_versions), moment.live_files
     rows = moment.live_versions[among(live.id, ids) & np.isin(live.path, files.path[files.skipped == NONE])]
     before = {method.id: method for method in located(project, moment, rows).methods()}
@@ -56,19 +56,10 @@ def method_sources(project: Project, source: Source, methods: Sequence[Method]) 
     from gitfault.review.sources import MethodSources
 
     inventory = project.inventory(source)
-    rows = rows_of(inventory, methods)
+    rows = np.flatnonzero(among(inventory.table.id, id_numbers(method.id for method in methods)))
     row_by_id = {method.id: row for method, row in zip(inventory.methods(rows), rows.tolist(), strict=True)}
     files = read_sources(project, source, (method.path for method in methods))
     return MethodSources(project.past(source), row_by_id, files)
-
-
-def rows_of(inventory: Inventory, methods: Iterable[Method]) -> Rows:
-    """Find the rows that hold some version of these methods."""
-    return np.flatnonzero(among(inventory.table.id, _ids(methods)))
-
-
-def _ids(methods: Iterable[Method]) -> Ints:
-    return np.array([int(method.id, 16) for method in methods], np.uint64)
 
 
 def read_sources(project: Project, source: Source, paths: Iterable[str]) -> dict[str, bytes]:

@@ -12,8 +12,8 @@ from gitfault.api import notes
 from gitfault.api.assessing import ChangeForecaster
 from gitfault.api.changes import at_changed_lines
 from gitfault.api.forecasting import Forecaster
-from gitfault.api.left_out import unread_files
-from gitfault.api.marking import covered, is_checked_out, marked_within, marks_for
+from gitfault.api.marking import is_checked_out, marks_for
+from gitfault.api.notes import unread_files
 from gitfault.api.opening import Location, Options
 from gitfault.api.project import Project
 from gitfault.api.readings import AuditedForecaster
@@ -22,6 +22,7 @@ from gitfault.api.unfixed import copies_to_warn_about
 from gitfault.git.ranges import Change, changed_paths, read_range, unpushed
 from gitfault.git.repository import Repository
 from gitfault.review.listing import Listing
+from gitfault.review.marks import covered, marked_within
 from gitfault.review.push import SOURCE_FILES
 from gitfault.review.results import NO_RISK, Warnings
 
@@ -72,7 +73,7 @@ def _check_change(project: Project, change: Change, at: str | None) -> Warnings:
     rows = listing.methods(range(1, len(risky) + 1), forecaster.reasons(listing.positions.tolist()))
     methods = forecaster.readings.added_to(at_changed_lines(project, change.tip, rows, base))
     is_reviewed = covered(forecast.inventory, marks_for(project, change.tip, at))[listing.positions]
-    is_newly_reviewed = marked_within(project, change, forecast.inventory)[listing.positions]
+    is_newly_reviewed = marked_within(project.repo, change, forecast.inventory)[listing.positions]
     return replace(
         quiet,
         methods=tuple(compress(methods, ~is_reviewed)),

@@ -8,8 +8,7 @@ import numpy as np
 from gitfault.api import notes
 from gitfault.api.assessing import assess_each
 from gitfault.api.candidates import CodeToRank
-from gitfault.api.left_out import unread_files
-from gitfault.api.marking import covered
+from gitfault.api.notes import unread_files
 from gitfault.api.readings import StoredReadings
 from gitfault.errors import UsageError
 from gitfault.git.commits import messages
@@ -20,6 +19,7 @@ from gitfault.history.moment import day_of
 from gitfault.history.tables import NONE
 from gitfault.review.budget import EVERYTHING
 from gitfault.review.listing import Listing, ListOptions
+from gitfault.review.marks import covered
 from gitfault.review.results import RankedCommit, Ranking
 
 

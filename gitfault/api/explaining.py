@@ -6,8 +6,8 @@ from typing import Unpack
 
 import numpy as np
 
-from gitfault.api.marking import covered, marks_for
-from gitfault.api.opening import Location, Options, find_row, open_at
+from gitfault.api.marking import marks_for
+from gitfault.api.opening import Location, Options, open_at
 from gitfault.api.readings import AuditedForecaster
 from gitfault.api.unfixed import with_copies
 from gitfault.errors import InputError
@@ -16,7 +16,9 @@ from gitfault.labels.reports import CommitSummary, past_fixes
 from gitfault.model.reasons import Factor
 from gitfault.review.budget import BudgetSpec
 from gitfault.review.listing import Listing
+from gitfault.review.marks import covered
 from gitfault.review.results import RankedMethod
+from gitfault.review.targets import find_row
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +44,7 @@ def explain(path: Location, target: str | int, *, at: str | None = None, **optio
     unreviewed = np.flatnonzero(~reviewed)
     position = _position_at_rank(str(target), unreviewed)
     if position is None:
-        position = find_row(str(target), forecast.inventory, project)
+        position = find_row(str(target), forecast.inventory, project.repo)
 
     rank = int(np.searchsorted(unreviewed, position)) + 1
     others_reviewed = reviewed & (np.arange(len(reviewed)) != position)

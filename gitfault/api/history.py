@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Unpack
 
-from gitfault.api.opening import Location, Options, each, find_row, open_at
+from gitfault.api.opening import Location, Options, each, open_at
 from gitfault.git.ranges import commits_of, read_range
 from gitfault.history.method import Method
 from gitfault.labels.reports import FixReport, LogEntry, list_fixes, method_log, trace_fixes
+from gitfault.review.targets import find_row
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,5 +48,5 @@ def log(
     """List the commits that changed a method. With `all`, changes of comments or layout count too."""
     project, source = open_at(path, at, options)
     inventory = project.inventory(source)
-    row = find_row(target, inventory, project)
+    row = find_row(target, inventory, project.repo)
     return MethodLog(inventory[row], tuple(method_log(project.past(source), row, with_layout=all)))

@@ -2,16 +2,22 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from gitfault.api.candidates import Candidates, CodeToRank
-from gitfault.api.left_out import SourceRoot
 from gitfault.api.marking import is_checked_out
-from gitfault.api.project import Project
-from gitfault.history.method import Method
-from gitfault.languages.production import Role, place_of
+from gitfault.api.project import Project, Source
+from gitfault.git.pathspecs import matching
+from gitfault.git.ranges import Change, changed_paths
+from gitfault.git.worktree import staged_paths
+from gitfault.history.method import Method, UnreadFile
+from gitfault.languages import NAMES, SUFFIXES, suffix_of
+from gitfault.languages.production import Role, place_of, role_of_path, source_root
 from gitfault.model.forecast import Forecast
+from gitfault.review.push import SOURCE_FILES
 from gitfault.review.results import Ranking
+from gitfault.storage.cache import Entry, fingerprint
 
 if TYPE_CHECKING:
     from gitfault.review.coverage import Coverage
@@ -27,6 +33,14 @@ _LEFT_OUT = {
 }
 EMPTY_RANGE = "this range has no commits. For what another branch adds, write HEAD..BRANCH."
 NOT_CHECKED_OUT = "the range's last commit is not checked out, so the lines may differ from those in your files"
+_KEPT_ENTRIES = 6
+
+
+@dataclass(frozen=True, slots=True)
+class SourceRoot:
+    path: str
+    role: Role
+    files: int
 
 
 def on_project(project: Project) -> Iterator[str]:
@@ -101,6 +115,45 @@ def on_coverage(coverage: "Coverage", listed: Sequence[Method]) -> Iterator[str]
         )
     if unknown := sum(method.id not in coverage.tested for method in listed):
         yield f"coverage is unknown for {unknown:,} of {len(listed):,} methods, which follow the untested ones"
+
+
+def source_roots(project: Project, source: Source) -> tuple[SourceRoot, ...]:
+    """Count the source files of each role below each root. A repeated `rank` gets them without the history."""
+    pending = project.resolve(source)
+    key = fingerprint(project.history_key, project.scope, pending.base, pending.changes)
+    if entry := project.cache.read("roots", key):
+        rows = entry.values
+    else:
+        past = project.past(source)
+        paths = {file.path for file in project.files(pending.base) if file.path.endswith(SUFFIXES)}
+        roles = {path: role_of_path(path) for path in paths if not project.scope.is_mined(path)}
+        roles |= zip(past.history.texts(past.moment.live_files.path), past.roles(past.moment), strict=True)
+        files = Counter((source_root(path).rstrip("/") or ".", role) for path, role in roles.items())
+        rows = sorted((root, role, count) for (root, role), count in files.items())
+        project.cache.write("roots", key, Entry(rows), keep=_KEPT_ENTRIES)
+    return tuple(SourceRoot(root, Role(role), count) for root, role, count in rows)
+
+
+def unread_files(
+    project: Project, source: Source, bases: Sequence[str], pathspecs: Sequence[str] = ()
+) -> tuple[UnreadFile, ...]:
+    """List the production files that a range or the index changes, and that gitfault can't read."""
+    if isinstance(source, str):
+        # What a merge only brings in is equal to one of the bases.
+        differing = [{*changed_paths(project.repo, Change(source, (base,)), SOURCE_FILES)} for base in bases]
+        paths = [*set.intersection(*differing)] if differing else []
+    else:
+        paths = staged_paths(project.repo, SOURCE_FILES)
+    if pathspecs and paths:
+        paths = [*matching(project.repo, paths, pathspecs)]
+    unread = [
+        UnreadFile(path, f"{NAMES[suffix_of(path)]} is not supported")
+        for path in paths
+        if not path.endswith(SUFFIXES) and project.scope.seems_to_ship(path)
+    ]
+    if mined := set(filter(project.scope.is_mined, paths)):
+        unread += [file for file in project.past(source).skipped_files() if file.path in mined]
+    return tuple(sorted(unread))
 
 
 def _file_names(paths: Sequence[str]) -> str:

@@ -9,15 +9,15 @@ from typing import Unpack
 
 from gitfault.api.assessing import checkpoint_for
 from gitfault.api.forecasting import Forecaster
-from gitfault.api.left_out import SourceRoot, source_roots
+from gitfault.api.notes import SourceRoot, source_roots
 from gitfault.api.opening import Location, Options, open_at
 from gitfault.api.project import Project
 from gitfault.api.recent import store_recent_history
 from gitfault.errors import InputError
 from gitfault.git.ranges import unpushed
+from gitfault.history.method import UnreadFile
 from gitfault.history.moment import day_of
-from gitfault.history.tables import NONE
-from gitfault.model.forecast import Skipped, TrainingSummary
+from gitfault.model.forecast import TrainingSummary
 from gitfault.review.hook import installed_hook
 from gitfault.settings import path_matcher
 
@@ -38,7 +38,7 @@ class Status:
     roots: tuple[SourceRoot, ...]
     methods: int
     statements: int
-    skipped: tuple[Skipped, ...]
+    skipped: tuple[UnreadFile, ...]
     model: TrainingSummary | None  # None where there is nothing to rank
     cache: Path
     cache_bytes: int
@@ -51,8 +51,7 @@ def status(path: Location = ".", *, at: str | None = None, **options: Unpack[Opt
     project, source = open_at(path, at, options)
     past = project.past(source)
     forecast = Forecaster(project, source).forecast if len(past.methods(past.moment)) else None
-    moment, files = past.moment.committed, past.production_files(past.moment)
-    skipped = files.where(files.skipped != NONE)
+    moment = past.moment.committed
     return Status(
         commit=moment.commit_id,
         commits=int(moment.known.sum()),
@@ -63,7 +62,7 @@ def status(path: Location = ".", *, at: str | None = None, **options: Unpack[Opt
         roots=source_roots(project, source),
         methods=len(forecast) if forecast else 0,
         statements=int(forecast.inventory.table.statements.sum()) if forecast else 0,
-        skipped=tuple(sorted(map(Skipped, past.history.texts(skipped.path), past.history.texts(skipped.skipped)))),
+        skipped=tuple(past.skipped_files()),
         model=forecast.training if forecast else None,
         cache=project.cache.folder,
         cache_bytes=project.cache.size(),

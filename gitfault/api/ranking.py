@@ -12,8 +12,7 @@ from gitfault.api import notes
 from gitfault.api.candidates import CodeToRank
 from gitfault.api.changes import at_changed_lines, method_sources, read_sources
 from gitfault.api.forecasting import Forecaster
-from gitfault.api.left_out import source_roots, unread_files
-from gitfault.api.marking import marked_within
+from gitfault.api.notes import source_roots, unread_files
 from gitfault.api.opening import Location, Options, each, open_at
 from gitfault.api.readings import AuditedForecaster
 from gitfault.api.unfixed import copies_to_warn_about, with_copies
@@ -26,6 +25,7 @@ from gitfault.progress import with_progress
 from gitfault.review.budget import EVERYTHING, BudgetSpec, ReviewerShare
 from gitfault.review.grouping import in_reading_order
 from gitfault.review.listing import Listing, ListOptions, Reasons, list_classes, list_methods
+from gitfault.review.marks import marked_within
 from gitfault.review.results import Grouping, Level, Order, RankedMethod, Ranking
 
 if TYPE_CHECKING:
@@ -153,7 +153,7 @@ def _newly_reviewed(code: CodeToRank, forecast: Forecast, reviewed: Mask, reason
     if not (isinstance(code.source, str) and reviewed.any()):
         return []
     positions = np.flatnonzero(
-        reviewed & marked_within(code.project, Change(code.source, code.bases), forecast.inventory)
+        reviewed & marked_within(code.project.repo, Change(code.source, code.bases), forecast.inventory)
     )
     return Listing.of(forecast, positions).methods((positions + 1).tolist(), reasons(positions.tolist()))
 

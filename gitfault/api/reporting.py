@@ -1,6 +1,5 @@
 """Gathers what the report shows: every method with its risk, reasons and fixes, the trend, and the backtest."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cache
@@ -12,13 +11,13 @@ from gitfault.api import notes
 from gitfault.api.backtests import backtest_list, ranking_at
 from gitfault.api.candidates import CodeToRank
 from gitfault.api.opening import Location, Options, open_at
-from gitfault.api.project import Project, Source
+from gitfault.api.project import Project
 from gitfault.api.readings import AuditedForecaster
 from gitfault.api.unfixed import with_copies
 from gitfault.backtesting.results import Backtest
 from gitfault.backtesting.schedule import RELEASES, releases_to_test
 from gitfault.errors import InputError, UsageError
-from gitfault.git.commits import FileChange, messages
+from gitfault.git.commits import FileChange
 from gitfault.git.ranges import unpushed
 from gitfault.git.remotes import remote_urls
 from gitfault.git.repository import Repository
@@ -26,7 +25,7 @@ from gitfault.history.moment import day_of
 from gitfault.labels.reports import CommitSummary, past_fixes
 from gitfault.model.forecast import Forecast
 from gitfault.progress import with_progress
-from gitfault.review.anonymity import Anonymiser
+from gitfault.review.anonymity import anonymiser_for, with_texts_edited
 from gitfault.review.budget import EVERYTHING, Budget, BudgetSpec
 from gitfault.review.hosting import Hosting, HostingSite, hosting_site
 from gitfault.review.listing import Listing
@@ -87,7 +86,7 @@ def report(
     widest = max(chosen.statements, _BUDGET_WITH_REASONS.of(chosen.total_statements).statements)
     explained = positions[: max(np.count_nonzero(budgets_needed <= widest), _FEWEST_WITH_REASONS)]
 
-    without_people = cache(_anonymiser(project, source, forecast).without_people)
+    without_people = cache(anonymiser_for(project.past(source), forecast.inventory).without_people)
     reasons = forecaster.reasons(explained.tolist(), edit_subject=without_people)
     methods = Listing.of(forecast, positions).methods(range(1, len(positions) + 1), reasons)
     methods[: len(explained)] = with_copies(project, source, methods[: len(explained)], only_clearest=True)
@@ -107,7 +106,7 @@ def report(
         uncommitted=project.resolve(source).changes,
         site=site,
         budget=chosen,
-        methods=tuple(_with_texts_edited(method, without_people) for method in forecaster.readings.added_to(methods)),
+        methods=tuple(with_texts_edited(method, without_people) for method in forecaster.readings.added_to(methods)),
         budgets_needed=tuple(budgets_needed.tolist()),
         fixes=tuple(tuple(replace(fix, subject=without_people(fix.subject)) for fix in found) for found in fixes),
         expected_faults=float(forecast.expected.sum()),
@@ -115,30 +114,6 @@ def report(
         trend=_trend(project, forecast),
         backtest=backtest,
         notes=tuple(map(without_people, remarks)),
-    )
-
-
-def _anonymiser(project: Project, source: Source, forecast: Forecast) -> Anonymiser:
-    past = project.past(source)
-    history, known = past.history, np.flatnonzero(past.moment.committed.known)
-    texts = messages(project.repo, [history.ids[commit] for commit in known.tolist()])
-    return Anonymiser(
-        authors=history.texts(np.unique(history.commits.author[known])),
-        messages=(message.text for message in texts.values()),
-        # Without the packages, since those often hold their author's name
-        code_names={name for method in forecast.inventory.methods() for name in (method.short_class, method.signature)},
-    )
-
-
-def _with_texts_edited(method: RankedMethod, edit: Callable[[str], str]) -> RankedMethod:
-    reading = method.reading
-    if not (method.reasons or reading or method.unfixed):
-        return method
-    return replace(
-        method,
-        reasons=tuple(map(edit, method.reasons)),
-        reading=replace(reading, fault=edit(reading.fault)) if reading and reading.fault else reading,
-        unfixed=tuple(replace(copy, subject=edit(copy.subject)) for copy in method.unfixed),
     )
 
 
@@ -154,7 +129,7 @@ def _trend(project: Project, forecast: Forecast) -> Trend:
         except InputError:  # The settings of an old commit can't be corrected any more.
             continue
         if ranking:
-            by_path = faults_by_path(moment, ranking.methods["id"], ranking.methods["expected"])
+            by_path = faults_by_path(moment, ranking.methods.id, ranking.methods.expected)
             points.append(TrendPoint(names.get(moment.position), day_of(moment.time), by_path))
     paths = (forecast.inventory.strings[path] for path in forecast.inventory.table.path.tolist())
     return Trend.of([*points, TrendPoint(None, day_of(now.time), sum_by_name(paths, forecast.expected.tolist()))])

@@ -8,14 +8,14 @@ import numpy as np
 
 from gitfault.api.candidates import LAST_RELEASE, CodeToRank
 from gitfault.api.changes import at_changed_lines, method_sources
-from gitfault.api.marking import add_marks, covered, marks_for, owners_of
+from gitfault.api.marking import add_marks, marks_for
 from gitfault.api.opening import Location, Options, each, open_at
 from gitfault.api.project import Pending
 from gitfault.api.ranking import rank_code
 from gitfault.api.unfixed import with_copies
 from gitfault.review.budget import EVERYTHING, BudgetSpec, ReviewerShare
 from gitfault.review.listing import ListOptions
-from gitfault.review.marks import Mark, writable_marks_file
+from gitfault.review.marks import Mark, covered, owners_of, writable_marks_file
 from gitfault.review.results import Grouping, Order
 from gitfault.review.session import Batch, BatchFile, BatchInCode, ReviewSession
 from gitfault.storage.cache import fingerprint

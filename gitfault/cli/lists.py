@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Literal, get_args
 
 from gitfault.cli import streams
+from gitfault.history.method import UnreadFile
 from gitfault.output.wording import hidden_warnings, unread
-from gitfault.review.results import Ranking, UnreadFile, Warnings
+from gitfault.review.results import Ranking, Warnings
 from gitfault.unfixed_copies.findings import UnfixedCopies
 
 ListFormat = Literal["table", "json", "csv", "markdown", "quickfix", "sarif", "github", "gitlab"]

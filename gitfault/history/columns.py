@@ -14,7 +14,6 @@ Mask = NDArray[np.bool_]
 Floats = NDArray[np.float64]
 Numbers = NDArray[np.number[Any] | np.bool_]
 Matrix = NDArray[np.float32]  # a row for each method, and a column for each feature
-UntypedArray = NDArray[Any]
 
 _Scalar = TypeVar("_Scalar", bound=np.generic)
 _Value = TypeVar("_Value", bound=Hashable)

@@ -1,4 +1,4 @@
-"""A method as it stands in one version of the code."""
+"""A method as it stands in one version of the code, and a file that could not be read."""
 
 from dataclasses import dataclass
 
@@ -41,6 +41,14 @@ class Method:
     @property
     def short_signature(self) -> str:
         return self.short_name + self.signature.removeprefix(self.name)
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class UnreadFile:
+    """A production file whose methods are unknown."""
+
+    path: str
+    why: str
 
 
 def name_for_people(short_class: str, name: str) -> str:

@@ -9,6 +9,7 @@ import numpy as np
 from gitfault.git.repository import Repository
 from gitfault.history.columns import Mask, Rows
 from gitfault.history.conventions import Conventions
+from gitfault.history.method import UnreadFile
 from gitfault.history.moment import Moment
 from gitfault.history.scope import Scope, build_modules
 from gitfault.history.tables import NONE, ChangeKind, Files, History
@@ -47,7 +48,7 @@ class Past:
 
     @cached_property
     def changes(self) -> Rows:
-        """The versions in which the code of a method, or of a file's rest, was introduced or changed."""
+        """The versions in which the code of a method, or that outside the methods, was introduced or changed."""
         versions = self.history.versions
         counts = self.moment.known & ~self.ignored
         return np.flatnonzero((versions.change & ChangeKind.CODE > 0) & counts[versions.commit])
@@ -99,6 +100,14 @@ class Past:
     def production_files(self, moment: Moment) -> Files:
         """The rows of `moment.live_files` that are production code, whether or not they could be read."""
         return moment.live_files.where([role is Role.PRODUCTION for role in self.roles(moment)])
+
+    def skipped_files(self) -> list[UnreadFile]:
+        """The production files of the present moment that could not be read."""
+        if (self.moment.live_files.skipped == NONE).all():  # Then the build need not be read.
+            return []
+        files = self.production_files(self.moment)
+        files = files.where(files.skipped != NONE)
+        return sorted(map(UnreadFile, self.history.texts(files.path), self.history.texts(files.skipped)))
 
     def methods(self, moment: Moment) -> Rows:
         """The versions of all production methods, in an order that does not depend on how they were mined."""

@@ -1,16 +1,19 @@
 """Which files count as production code, by their paths, the user's settings and the build."""
 
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 
-from gitfault.git.objects import BlobReader, tree_files
+from gitfault.git.objects import BlobReader, TreeFile, sizes, tree_files
 from gitfault.git.repository import Repository
-from gitfault.languages import SUFFIXES
+from gitfault.languages import NAMES, SUFFIXES, suffix_of
 from gitfault.languages.builds import BuildModule, is_build_file, read_modules
 from gitfault.languages.production import Role, Strength, place_of, role_of_path
 from gitfault.settings import path_matcher
 from gitfault.storage.cache import Cache, Entry, fingerprint
 
 _KEPT_BUILDS = 200
+_NOTABLE_SHARE = 0.1
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,3 +59,16 @@ def build_modules(repo: Repository, cache: Cache, commit: str) -> list[BuildModu
         modules = read_modules({file.path: content for file, content in contents if isinstance(content, bytes)})
     cache.write("builds", key, Entry([module._asdict() for module in modules]), keep=_KEPT_BUILDS)
     return modules
+
+
+def unranked_languages(repo: Repository, tree: Iterable[TreeFile]) -> list[str]:
+    """Name the languages that gitfault does not read, and that hold a notable share of the production code."""
+    files = [file for file in tree if file.path.endswith(tuple(NAMES))]
+    if all(file.path.endswith(SUFFIXES) or role_of_path(file.path) is not Role.PRODUCTION for file in files):
+        return []
+    files = [file for file in files if role_of_path(file.path) is Role.PRODUCTION]
+    totals: Counter[str] = Counter()
+    for file, size in zip(files, sizes(repo, [file.blob for file in files]), strict=True):
+        totals[suffix_of(file.path)] += size
+    notable = (suffix for suffix in NAMES if totals[suffix] > _NOTABLE_SHARE * totals.total())
+    return [NAMES[suffix] for suffix in notable if suffix not in SUFFIXES]

@@ -3,7 +3,7 @@
 Positions depend on the order in which branches were mined, so no result may. Text is a position in `strings`.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum, IntFlag
 from functools import cached_property
@@ -297,3 +297,8 @@ class History:
 
 def method_id(number: int) -> str:
     return f"{number:016x}"
+
+
+def id_numbers(ids: Iterable[str]) -> Ints:
+    """The reverse of `method_id`, for the ids or the digests of many methods."""
+    return np.array([int(text, 16) for text in ids], np.uint64)

@@ -1,18 +1,13 @@
 """Every production method at one moment, or those of one change, in rank order, with what is expected of it."""
 
-from dataclasses import asdict, dataclass
-from typing import NamedTuple
+from dataclasses import asdict, astuple, dataclass
 
 import numpy as np
 
 from gitfault.history.columns import Floats, Rows
 from gitfault.history.inventory import Inventory, MethodTable
+from gitfault.history.method import UnreadFile
 from gitfault.storage.cache import Entry
-
-
-class Skipped(NamedTuple):
-    path: str
-    why: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,11 +26,11 @@ class Forecast:
     commit: str  # for uncommitted changes, the one that they build on
     inventory: Inventory
     rows: Rows  # where each method is in the inventory of its moment, or among the edits of its change
-    expected: Floats  # faults within a year; a fix that mends n methods counts 1/n for each
-    probability: Floats  # that a fix mends it within a year
+    expected: Floats  # faults within a year; a fix that changes n methods counts 1/n for each
+    probability: Floats  # that a fix changes it within a year
     score: Floats
     training: TrainingSummary
-    skipped: list[Skipped]
+    skipped: list[UnreadFile]
     unranked_languages: list[str]  # each over a tenth of the production code
 
     def __len__(self) -> int:
@@ -44,7 +39,9 @@ class Forecast:
     def pack(self) -> Entry:
         values = [self.commit, self.inventory.strings, asdict(self.training)]
         columns = (self.inventory.table.records, self.rows.astype("<i8"), self.expected, self.probability, self.score)
-        return Entry([*values, self.skipped, self.unranked_languages], [column.tobytes() for column in columns])
+        return Entry(
+            [*values, [*map(astuple, self.skipped)], self.unranked_languages], [column.tobytes() for column in columns]
+        )
 
     @classmethod
     def unpack(cls, entry: Entry) -> "Forecast":
@@ -59,6 +56,6 @@ class Forecast:
             probability,
             score,
             TrainingSummary(**training),
-            [Skipped(*file) for file in skipped],
+            [UnreadFile(*file) for file in skipped],
             languages,
         )

@@ -10,11 +10,11 @@ from urllib.parse import quote
 
 from gitfault import __version__
 from gitfault.git.repository import encode
-from gitfault.history.method import Method
+from gitfault.history.method import Method, UnreadFile
 from gitfault.output import unfixed, wording
 from gitfault.output.terminal import page
 from gitfault.output.text import printable
-from gitfault.review.results import RankedMethod, Ranking, UnreadFile, Warnings
+from gitfault.review.results import RankedMethod, Ranking, Warnings
 from gitfault.unfixed_copies.findings import UnfixedCopies, UnfixedCopy
 
 RULE = "gitfault/risky-method"

@@ -2,8 +2,10 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from typing import Any
+
+import numpy as np
 
 from gitfault.backtesting.results import (
     CE_SHARES,
@@ -20,13 +22,22 @@ from gitfault.backtesting.results import (
 )
 from gitfault.output import verdict
 from gitfault.output.json import document
-from gitfault.output.plot import Curve, plot
 from gitfault.output.terminal import Terminal, TextColumn, page
 from gitfault.output.text import percent
 from gitfault.output.verdict import RULE_NAMES
 
 _PLOTTED_SHARE = 0.3
 _MORE = "For cost-effectiveness and ROC area, add --details."
+_ROWS, _TICKS = 12, 6
+_WIDEST, _MARGIN = 60, len("100% |")
+
+
+@dataclass(frozen=True, slots=True)
+class _Curve:
+    name: str
+    mark: str
+    style: str
+    heights: Sequence[float]
 
 
 def table(result: Backtest, terminal: Terminal, *, details: bool = False) -> str:
@@ -115,8 +126,8 @@ def _quality(result: Backtest, terminal: Terminal) -> Iterator[str]:
 def _curves(result: Backtest, terminal: Terminal) -> Iterator[str]:
     yield from terminal.paragraph("The share of bug fixes found (up) against the share of statements read (across):")
     looks = ((Rule.GITFAULT, "*", "bold cyan"), (result.rival, "o", "yellow"), (Rule.CHANCE, ".", ""))
-    curves = [Curve(RULE_NAMES[rule], mark, style, result.rules[rule].curve) for rule, mark, style in looks if rule]
-    yield from plot(curves, CURVE_SHARES, _PLOTTED_SHARE, terminal)
+    curves = [_Curve(RULE_NAMES[rule], mark, style, result.rules[rule].curve) for rule, mark, style in looks if rule]
+    yield from _plot(curves, CURVE_SHARES, _PLOTTED_SHARE, terminal)
 
 
 def _calibration(result: Backtest, terminal: Terminal) -> Iterator[str]:
@@ -186,3 +197,21 @@ def _hook_record(test: HookTest) -> dict[str, Any]:
 
 def _estimate(figure: Estimate | None) -> dict[str, float] | None:
     return None if figure is None or any(map(math.isnan, asdict(figure).values())) else asdict(figure)
+
+
+def _plot(curves: Sequence[_Curve], shares: Sequence[float], last_share: float, terminal: Terminal) -> list[str]:
+    """Each curve has a height for each of `shares`. Where curves meet, the first shows."""
+    step = max(min(_WIDEST, (terminal.width or 80) - _MARGIN - 3) // _TICKS, 4)
+    heights = [np.interp(np.linspace(0, last_share, step * _TICKS + 1), shares, curve.heights) for curve in curves]
+    top = max(0.3, math.ceil(max(map(max, heights)) * 10) / 10)
+    cells = [[" "] * len(heights[0]) for _ in range(_ROWS + 1)]
+    for curve, column_heights in reversed([*zip(curves, heights, strict=True)]):
+        for column, height in enumerate(column_heights.tolist()):
+            cells[round(height / top * _ROWS)][column] = terminal.paint(curve.mark, curve.style)
+    labels = {row: f"{top * row / _ROWS:.0%}" for row in (0, _ROWS // 2, _ROWS)}
+    return [
+        *(f"{labels.get(row, ''):>4} |{''.join(cells[row])}".rstrip() for row in range(_ROWS, -1, -1)),
+        " " * _MARGIN + f"+{'-' * (step - 1)}" * _TICKS + "+",
+        " " * _MARGIN + "".join(f"{last_share * tick / _TICKS:<{step}.0%}" for tick in range(_TICKS + 1)).rstrip(),
+        " " * _MARGIN + "   ".join(f"{terminal.paint(curve.mark, curve.style)} {curve.name}" for curve in curves),
+    ]

@@ -9,7 +9,7 @@ from gitfault.output.terminal import Terminal, page
 from gitfault.output.text import counted
 
 if TYPE_CHECKING:
-    from gitfault.api.marking import MarkedMethod
+    from gitfault.review.marks import MarkedMethod
 
 _STATES = {"reviewed": "", "changed": " (expired: its code has changed)", "gone": " (expired: it is gone)"}
 

@@ -26,7 +26,9 @@ def table(status: "Status", terminal: Terminal) -> str:
         "Skipped": counted(len(status.skipped), "file"),
     }
     lines = terminal.pairs(facts.items())
-    lines += [f"  {terminal.paint(terminal.path(path), 'cyan')}: {terminal.paint(why)}" for path, why in status.skipped]
+    lines += [
+        f"  {terminal.paint(terminal.path(file.path), 'cyan')}: {terminal.paint(file.why)}" for file in status.skipped
+    ]
     return page([*lines, *_roots(status, terminal)])
 
 
@@ -40,7 +42,7 @@ def json(status: "Status") -> str:
             "roots": [asdict(root) for root in status.roots],
             "methods": status.methods,
             "statements": status.statements,
-            "skipped": [file._asdict() for file in status.skipped],
+            "skipped": [asdict(file) for file in status.skipped],
             "model": status.model and asdict(status.model),
             "cache": {"path": str(status.cache), "bytes": status.cache_bytes},
             "hook": status.hook and str(status.hook),

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
 
-from gitfault.history.method import Method
+from gitfault.history.method import Method, UnreadFile
 from gitfault.output.history import SHORT_ID
 from gitfault.output.text import counted, percent, shortened
-from gitfault.review.results import ChangeRisk, RankedEntry, RankedMethod, Ranking, UnreadFile, Warnings
+from gitfault.review.results import ChangeRisk, RankedEntry, RankedMethod, Ranking, Warnings
 
 _MOST_SPANS = 4
 _MOST_NAMED = 5

@@ -7,8 +7,16 @@ ordinary word, such as "Mark" or "root", counts as a name only in the first way 
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from typing import NamedTuple
+
+import numpy as np
+
+from gitfault.git.commits import messages
+from gitfault.history.inventory import Inventory
+from gitfault.history.past import Past
+from gitfault.review.results import RankedMethod
 
 _GAP = "…"
 _LONGEST_TEXT = 400
@@ -219,3 +227,26 @@ class Anonymiser:
     def _is_ordinary(self, word: str) -> bool:
         word = word.casefold()
         return word in _NEVER_NAMES or word in self._code_words or word in self._prose_words
+
+
+def anonymiser_for(past: Past, inventory: Inventory) -> Anonymiser:
+    history, known = past.history, np.flatnonzero(past.moment.committed.known)
+    texts = messages(past.repo, [history.ids[commit] for commit in known.tolist()])
+    return Anonymiser(
+        authors=history.texts(np.unique(history.commits.author[known])),
+        messages=(message.text for message in texts.values()),
+        # Without the packages, since those often hold their author's name
+        code_names={name for method in inventory.methods() for name in (method.short_class, method.signature)},
+    )
+
+
+def with_texts_edited(method: RankedMethod, edit: Callable[[str], str]) -> RankedMethod:
+    reading = method.reading
+    if not (method.reasons or reading or method.unfixed):
+        return method
+    return replace(
+        method,
+        reasons=tuple(map(edit, method.reasons)),
+        reading=replace(reading, fault=edit(reading.fault)) if reading and reading.fault else reading,
+        unfixed=tuple(replace(copy, subject=edit(copy.subject)) for copy in method.unfixed),
+    )

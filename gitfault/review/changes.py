@@ -1,16 +1,24 @@
-"""Which methods a change touches, and where."""
+"""What a change is compared with, which methods it touches, and where."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import replace
+from datetime import date, datetime, timedelta
 
 import numpy as np
 
+from gitfault.errors import InputError
+from gitfault.git.ranges import commit_time, last_commit_before
+from gitfault.git.repository import Repository
 from gitfault.history.columns import Mask, Rows, among
 from gitfault.history.method import Method
-from gitfault.history.moment import Moment
-from gitfault.history.tables import History, Versions
+from gitfault.history.moment import Moment, day_of
+from gitfault.history.tables import DAY, History, Versions
 from gitfault.languages.text import text_lines
 from gitfault.review.results import Diff, RankedMethod
+
+_DAYS_IN = {"day": 1, "week": 7, "month": 365.25 / 12, "year": 365.25}
+_TIME_AGO = re.compile(r"(\d{1,6})[ .]?(day|week|month|year)s?(?:[ .]ago)?", re.IGNORECASE)
 
 
 def differing(history: History, rows: Rows, bases: Iterable[Moment]) -> Mask:
@@ -45,6 +53,15 @@ def with_diff(method: RankedMethod, source: bytes, before: Method | None, source
     return replace(method, line=line, diff=diff)
 
 
+def bases_since(repo: Repository, tip: str, since: str) -> tuple[tuple[str, ...], str]:
+    """Return the commit that a revision or a date stands for, and its name. A date before all commits has none."""
+    if commit := repo.find_commit(since):
+        return (commit,), since
+    day = _parse_day(since, today=day_of(commit_time(repo, tip)))
+    base = last_commit_before(repo, tip, (day - day_of(0)).days * DAY)
+    return (base,) if base else (), day.isoformat()
+
+
 def _spelled(history: History, versions: Versions) -> Iterable[tuple[str, str, int]]:
     texts = history.texts
     return zip(texts(versions.owner), texts(versions.signature), versions.digest.tolist(), strict=True)
@@ -52,3 +69,16 @@ def _spelled(history: History, versions: Versions) -> Iterable[tuple[str, str, i
 
 def _text(method: Method, source: bytes) -> bytes:
     return "".join(f"{line}\n" for line in text_lines(source)[method.start_line - 1 : method.end_line]).encode()
+
+
+def _parse_day(text: str, *, today: date) -> date:
+    """Git would take any word for a date, and count back from the clock. So this accepts only what is clear."""
+    try:
+        if ago := _TIME_AGO.fullmatch(text):
+            return today - timedelta(days=round(int(ago[1]) * _DAYS_IN[ago[2].lower()]))
+        return datetime.fromisoformat(text).date()
+    except (ValueError, OverflowError) as error:
+        raise InputError(
+            f"unknown revision or date: {text!r}",
+            hint="--since takes a revision, `release`, or a date such as 2026-03-01 or '3 months ago'.",
+        ) from error

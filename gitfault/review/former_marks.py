@@ -61,9 +61,8 @@ def _not_ascii(strings: Sequence[str]) -> list[int]:
 def _changed_unseen(mark: Mark, past: Past, version: int) -> bool:
     """Whether the method's last change was one that the former digest overlooks, and may have come after the mark."""
     history, versions = past.history, past.history.versions
-    while (previous := int(versions.previous[version])) != NONE and versions.digest[previous] == versions.digest[
-        version
-    ]:
+    digest = versions.digest[version]
+    while (previous := int(versions.previous[version])) != NONE and versions.digest[previous] == digest:
         version = previous
     if previous == NONE:
         return False

@@ -5,14 +5,24 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+import numpy as np
 
 from gitfault.errors import InputError
 from gitfault.git.objects import MAX_FILE_BYTES, Absent, read_files
+from gitfault.git.ranges import Change
 from gitfault.git.repository import Repository, encode
 from gitfault.git.worktree import read_despite_sparse_checkout
+from gitfault.history.columns import Mask, among
+from gitfault.history.inventory import Inventory
 from gitfault.history.method import Method
+from gitfault.history.tables import id_numbers, method_id
 from gitfault.storage.cache import fingerprint
 from gitfault.storage.files import replace_file
+
+if TYPE_CHECKING:
+    from gitfault.history.past import Past
 
 MARKS_FILE = ".gitfault/reviewed"
 VERSION = 1
@@ -74,6 +84,13 @@ class Marks:
         return {mark for key in (method.id, Mark.of(method).target) for mark in self._by_id_or_name.get(key, ())}
 
 
+@dataclass(frozen=True, slots=True)
+class MarkedMethod:
+    mark: Mark
+    state: Literal["reviewed", "changed", "gone"]  # Only the first hides the method.
+    method: Method | None
+
+
 def parse(content: bytes, source: str = MARKS_FILE) -> set[Mark]:
     if b"\0" in content:
         raise InputError(f"{source} is not UTF-8 text", hint="It may have been saved as UTF-16. Save it as UTF-8.")
@@ -90,6 +107,57 @@ def parse(content: bytes, source: str = MARKS_FILE) -> set[Mark]:
         if line and not line.startswith("#"):
             marks.add(_parse_mark(line, place))
     return marks
+
+
+def covered(inventory: Inventory, marks: set[Mark]) -> Mask:
+    """For each row, whether it has been reviewed as it stands."""
+    mask = np.zeros(len(inventory), bool)
+    if marks:
+        digests = id_numbers(mark.digest for mark in marks)
+        rows = np.flatnonzero(among(inventory.table.digest, digests))
+        methods = [*inventory.methods(rows)]
+        owners = Marks(marks).owners(methods)
+        read = {method for mark, owning in owners.items() for method in owning if mark.holds_for(method)}
+        mask[rows] = [method in read for method in methods]
+    return mask
+
+
+def marked_within(repo: Repository, change: Change, inventory: Inventory) -> Mask:
+    """For each row, whether a mark that the change itself commits covers it."""
+    added = committed_marks(repo, change.tip)
+    earlier = {mark for base in change.bases for mark in committed_marks(repo, base)} if added else set()
+    return covered(inventory, added) & ~covered(inventory, earlier)
+
+
+def outdated_marks(past: "Past", inventory: Inventory, methods: list[Method]) -> set[Mark]:
+    """Find the marks of these methods' earlier versions. A mark of code that is unknown here may hold elsewhere."""
+    chosen = set(methods)
+    expired = {
+        mark: owning[0]
+        for mark, owning in owners_of(current_marks(past.repo), inventory).items()
+        if chosen.issuperset(owning) and not mark.holds_for(owning[0])
+    }
+    if not expired:
+        return set()
+    versions = past.history.versions
+    ids = id_numbers(method.id for method in expired.values())
+    earlier = versions.where(among(versions.id, ids) & past.moment.known[versions.commit])
+    known = {*zip(map(method_id, earlier.id.tolist()), map(method_id, earlier.digest.tolist()), strict=True)}
+    return {mark for mark, method in expired.items() if (method.id, mark.digest) in known}
+
+
+def owners_of(marks: set[Mark], inventory: Inventory) -> dict[Mark, list[Method]]:
+    signatures = {mark.target.rpartition("#")[2] for mark in marks}
+    by_name = np.array([text.partition("#")[0] in signatures for text in inventory.strings], bool)
+    by_id = among(inventory.table.id, id_numbers(mark.id for mark in marks))
+    return Marks(marks).owners(inventory.methods(np.flatnonzero(by_id | by_name[inventory.table.signature])))
+
+
+def states_of(marks: set[Mark], inventory: Inventory) -> list[MarkedMethod]:
+    found = {mark: MarkedMethod(mark, "gone", None) for mark in sorted(marks)}
+    for mark, (method, *_) in owners_of(marks, inventory).items():
+        found[mark] = MarkedMethod(mark, "reviewed" if mark.holds_for(method) else "changed", method)
+    return [*found.values()]
 
 
 def _parse_mark(line: str, place: str) -> Mark:

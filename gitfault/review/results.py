@@ -6,7 +6,7 @@ from datetime import date
 from typing import Literal
 
 from gitfault.auditing.reading import Reading
-from gitfault.history.method import Method
+from gitfault.history.method import Method, UnreadFile
 from gitfault.review.budget import Budget, ReviewerShare
 from gitfault.unfixed_copies.findings import UnfixedCopy
 
@@ -33,12 +33,6 @@ class Tested:
             tuple(sorted(line for part in parts for line in part.partly_tested_lines)),
             sum(part.share * part.lines for part in parts) / lines,
         )
-
-
-@dataclass(frozen=True, slots=True)
-class UnreadFile:
-    path: str
-    why: str
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,10 +6,16 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from difflib import get_close_matches
 from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
 
 from gitfault.errors import AmbiguousError, InputError
 from gitfault.git.repository import Repository
+from gitfault.history.columns import Rows
+from gitfault.history.inventory import Inventory
 from gitfault.history.method import Method
+from gitfault.languages import SUFFIXES, suffix_of
 from gitfault.languages.measures import INITIALIZER, is_initializer
 from gitfault.languages.stack_frames import Frame, read_frame
 
@@ -18,6 +24,7 @@ _NAME = re.compile(r"(?:(?P<owner>[^\s#(]*)(?:#|::|\.))?(?P<name>[^\s#(.:]+)\s*(
 _TYPE_NOISE = re.compile(r"@[\w.]+|\bfinal\b|[\w$]+[.$](?=\w)")
 _FORMS = "Name it as PATH:LINE, Class.method or 'pkg.Class#method(int, String)', or paste a stack frame."
 _MOST_LISTED = 30
+_Found = TypeVar("_Found")
 
 
 def find_one(target: str, methods: Sequence[Method], repo: Repository) -> Method:
@@ -44,6 +51,17 @@ def unquoted(target: str) -> str:
     """Drop the quotes with which we list targets. Windows' cmd leaves them on."""
     target = target.strip()
     return target[1:-1] if len(target) > 2 and target[0] == target[-1] == "'" else target
+
+
+def find_row(target: str, inventory: Inventory, repo: Repository) -> int:
+    """Return the row of the one method that is meant."""
+    rows, method = _search(find_one, target, inventory, repo)
+    return rows[method]
+
+
+def find_methods(target: str, inventory: Inventory, repo: Repository) -> list[Method]:
+    """Return the method that is meant, or all those of a class or a file."""
+    return _search(find_all, target, inventory, repo)[1]
 
 
 def _named_methods(target: str, methods: Sequence[Method], repo: Repository) -> list[Method]:
@@ -188,3 +206,26 @@ def _missing(target: str, methods: Sequence[Method], repo: Repository) -> InputE
     close = get_close_matches(target.partition("(")[0].replace("#", "."), names, n=1, cutoff=0.8)
     hint = f"Did you mean {close[0]}?" if close else f"{_FORMS}\nTests, samples and generated code are not ranked."
     return InputError(f"no production method matches {target!r}", hint=hint)
+
+
+def _search(
+    find: Callable[[str, Sequence[Method], Repository], _Found], target: str, inventory: Inventory, repo: Repository
+) -> tuple[dict[Method, int], _Found]:
+    """Try the few methods whose own name, class or file the target mentions. Only a hint needs to see all."""
+
+    def search_in(rows: Rows) -> tuple[dict[Method, int], _Found]:
+        row_of = dict(zip(inventory.methods(rows), rows.tolist(), strict=True))
+        return row_of, find(target, [*row_of], repo)
+
+    table = inventory.table
+    mentioned = np.array([_last_name(text) in target for text in inventory.strings], bool)
+    try:
+        return search_in(np.flatnonzero(sum(mentioned[texts] for texts in (table.path, table.owner, table.signature))))
+    except InputError:
+        return search_in(np.arange(len(inventory)))
+
+
+def _last_name(text: str) -> str:
+    """Shorten a path, a qualified class or a signature."""
+    stem = text.removesuffix(suffix_of(text)) if text.endswith(SUFFIXES) else text
+    return stem.partition("(")[0].replace("/", ".").rpartition(".")[2]

@@ -51,9 +51,8 @@ def faults_by_path(moment: Moment, method_ids: Ints, expected: Floats) -> dict[s
     """Sum what was expected of methods over the files that held them at that moment."""
     versions = moment.history.versions.take(moment.live_versions)
     versions = versions.take(np.argsort(versions.id))
-    is_known = among(
-        method_ids, versions.id
-    )  # The settings of that time may have included files that are not mined now.
+    # The settings of that time may have included files that are not mined now.
+    is_known = among(method_ids, versions.id)
     paths = versions.path[np.searchsorted(versions.id, method_ids[is_known])]
     return sum_by_name(moment.history.texts(paths), expected[is_known].tolist())
 
