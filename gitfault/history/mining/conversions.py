@@ -52,21 +52,21 @@ class _Method:
 
 
 @dataclass(eq=False)
-class _File:
-    rest: _Method  # the code outside its methods
+class _ConvertedFile:
+    outside_methods: _Method
     methods: list[_Method]
 
     @cached_property
     def tokens(self) -> set[Hashable]:
-        return self.rest.tokens.union(*(method.tokens for method in self.methods))
+        return self.outside_methods.tokens.union(*(method.tokens for method in self.methods))
 
     @property
     def path(self) -> PurePosixPath:
-        return PurePosixPath(self.rest.unmatched.path)
+        return PurePosixPath(self.outside_methods.unmatched.path)
 
 
 # From the surest sign to the weakest: what the two must share, and how alike they must be besides.
-_FILE_RULES: Sequence[tuple[Callable[[_File], Hashable], float]] = (
+_FILE_RULES: Sequence[tuple[Callable[[_ConvertedFile], Hashable], float]] = (
     (lambda file: file.path.with_suffix(""), ANY_LIKENESS),
     (lambda file: file.path.stem, 0.3),
     (lambda file: None, 0.6),
@@ -90,27 +90,34 @@ def follow_conversions(
         for new_language in sorted(languages_came - {old_language}):
             pairs = match_by(_FILE_RULES, _whole_files(gone, old_language), _whole_files(came, new_language))
             changes += [change for old, new in pairs for change in _changes(old, new, version_of)]
-            done = {method.unmatched for pair in pairs for file in pair for method in (file.rest, *file.methods)}
+            done = {
+                method.unmatched for pair in pairs for file in pair for method in (file.outside_methods, *file.methods)
+            }
             gone, came = ([item for item in items if item not in done] for items in (gone, came))
     return changes, gone, came
 
 
-def _whole_files(items: list[Unmatched], language: str) -> list[_File]:
-    files = {item.path: _File(_Method(item), []) for item in items if item.method.language == language}
+def _whole_files(items: list[Unmatched], language: str) -> list[_ConvertedFile]:
+    files = {item.path: _ConvertedFile(_Method(item), []) for item in items if item.method.language == language}
     for item in items:
         if item.path in files and item.method.signature:
             files[item.path].methods.append(_Method(item))
     return list(files.values())
 
 
-def _changes(old_file: _File, new_file: _File, version_of: Callable[[Unmatched], Version]) -> Iterator[MethodChange]:
-    pairs = [(old_file.rest, new_file.rest), *match_by(_METHOD_RULES, old_file.methods, new_file.methods)]
+def _changes(
+    old_file: _ConvertedFile, new_file: _ConvertedFile, version_of: Callable[[Unmatched], Version]
+) -> Iterator[MethodChange]:
+    pairs = [
+        (old_file.outside_methods, new_file.outside_methods),
+        *match_by(_METHOD_RULES, old_file.methods, new_file.methods),
+    ]
     old_of = {new: old for old, new in pairs}
-    for new in (new_file.rest, *new_file.methods):
+    for new in (new_file.outside_methods, *new_file.methods):
         old, path, method = old_of.get(new), new.unmatched.path, new.unmatched.method
         version = version_of(old.unmatched) if old else None
         # Without a method of its own to come from, it may come from a field or from a part of any method.
-        sources = [old] if old else [old_file.rest, *old_file.methods]
+        sources = [old] if old else [old_file.outside_methods, *old_file.methods]
         old_clauses = [clause for source in sources for clause in source.clauses]
         word_count = min(len(new.tokens), len((old or new).tokens))
         if old_clauses and len(new.tokens & old_file.tokens) >= _LEAST_SHARE_OF_OLD_WORDS * word_count:

@@ -24,7 +24,7 @@ class Unmatched:
 
     path: str
     method: ParsedMethod
-    home: str  # the path of its file after the commit
+    path_after: str  # the path of its file after the commit
 
     @cached_property
     def tokens(self) -> set[Hashable]:
@@ -43,9 +43,9 @@ class Unmatched:
 
 
 @dataclass(eq=False)
-class _File:
+class _WholeFile:
     path: str
-    strays: list[Unmatched]
+    unmatched: list[Unmatched]
 
     @property
     def stem(self) -> str:
@@ -55,8 +55,8 @@ class _File:
     @cached_property
     def tokens(self) -> set[Hashable]:
         tokens: set[Hashable] = {(self.stem, weight) for weight in range(3)}
-        for stray in self.strays:
-            tokens |= {stray.signature, *memoryview(stray.method.fingerprints).cast("I")}
+        for item in self.unmatched:
+            tokens |= {item.signature, *memoryview(item.method.fingerprints).cast("I")}
         return tokens
 
 
@@ -69,48 +69,48 @@ Item = TypeVar("Item", bound=_Comparable)
 
 # From the surest sign to the weakest: what two methods must share, and how alike they must be besides.
 _RULES: tuple[tuple[Callable[[Unmatched], Hashable], float], ...] = (
-    (lambda stray: (stray.home, stray.class_name, stray.signature), ANY_LIKENESS),
-    (lambda stray: (stray.home, stray.signature), 0.3),
-    (lambda stray: (stray.class_name, stray.method.digest), 0),
-    (lambda stray: stray.method.digest, 0),
-    (lambda stray: (stray.home, stray.class_name, name_of(stray.signature)), 0.25),
-    (lambda stray: (stray.home, name_of(stray.signature)), 0.4),
-    (lambda stray: (stray.home, stray.method.fingerprints[4:] or stray), 0.3),
-    (lambda stray: stray.signature, 0.55),
-    (lambda stray: stray.home, 0.55),
-    (lambda stray: name_of(stray.signature), 0.55),
-    (lambda stray: len(stray.tokens) > _TRIVIAL_TOKENS or stray, 0.7),
+    (lambda item: (item.path_after, item.class_name, item.signature), ANY_LIKENESS),
+    (lambda item: (item.path_after, item.signature), 0.3),
+    (lambda item: (item.class_name, item.method.digest), 0),
+    (lambda item: item.method.digest, 0),
+    (lambda item: (item.path_after, item.class_name, name_of(item.signature)), 0.25),
+    (lambda item: (item.path_after, name_of(item.signature)), 0.4),
+    (lambda item: (item.path_after, item.method.fingerprints[4:] or item), 0.3),
+    (lambda item: item.signature, 0.55),
+    (lambda item: item.path_after, 0.55),
+    (lambda item: name_of(item.signature), 0.55),
+    (lambda item: len(item.tokens) > _TRIVIAL_TOKENS or item, 0.7),
 )
 
 
 def match(gone: list[Unmatched], came: list[Unmatched]) -> list[tuple[Unmatched, Unmatched]]:
-    """Pair them up. Each stray of a moved file learns its new `home`."""
+    """Pair them up. This also sets `path_after` in the methods of each file that moved."""
     if not gone or not came:
         return []
     pairs = _match_files(gone, came)
-    gone, came = ([stray for stray in strays if stray.method.signature] for strays in (gone, came))
+    gone, came = ([item for item in unmatched if item.method.signature] for unmatched in (gone, came))
     return pairs + match_by(_RULES, gone, came)
 
 
 def _match_files(gone: list[Unmatched], came: list[Unmatched]) -> list[tuple[Unmatched, Unmatched]]:
-    rules: tuple[tuple[Callable[[_File], Hashable], float], ...] = (
-        (lambda file: (file.stem, *(stray.method.digest for stray in file.strays)), 0),
+    rules: tuple[tuple[Callable[[_WholeFile], Hashable], float], ...] = (
+        (lambda file: (file.stem, *(item.method.digest for item in file.unmatched)), 0),
         (lambda file: file.stem.lower(), _SAME_FILE / 2),
         (lambda file: None, _SAME_FILE),
     )
     pairs = match_by(rules, _whole_files(gone), _whole_files(came))
     for old, new in pairs:
-        for stray in old.strays:
-            stray.home = new.path
-    return [(old.strays[-1], new.strays[-1]) for old, new in pairs]
+        for item in old.unmatched:
+            item.path_after = new.path
+    return [(old.unmatched[-1], new.unmatched[-1]) for old, new in pairs]
 
 
-def _whole_files(strays: list[Unmatched]) -> list[_File]:
-    """A file came or went as a whole if its rest did, which is the last of its methods."""
-    files = {stray.path: _File(stray.path, []) for stray in strays if not stray.method.signature}
-    for stray in strays if files else ():
-        if stray.path in files:
-            files[stray.path].strays.append(stray)
+def _whole_files(unmatched: list[Unmatched]) -> list[_WholeFile]:
+    """A file came or went as a whole if its code outside the methods did, which is the last of its items."""
+    files = {item.path: _WholeFile(item.path, []) for item in unmatched if not item.method.signature}
+    for item in unmatched if files else ():
+        if item.path in files:
+            files[item.path].unmatched.append(item)
     return list(files.values())
 
 
@@ -160,10 +160,10 @@ def _candidates(gone: list[Item], came: list[Item]) -> list[tuple[int, int]]:
     for old, item in enumerate(gone):
         for token in item.tokens:
             holders.setdefault(token, []).append(old)
-    telling = {token: olds for token, olds in holders.items() if len(olds) <= _COMMON_TOKEN}
+    rare = {token: olds for token, olds in holders.items() if len(olds) <= _COMMON_TOKEN}
     candidates = []
     for new, item in enumerate(came):
-        shared = Counter(old for token in item.tokens for old in telling.get(token, ()))
+        shared = Counter(old for token in item.tokens for old in rare.get(token, ()))
         closest = sorted(shared, key=lambda old: (-shared[old], old))[:_CLOSEST_CANDIDATES]
         candidates += [(old, new) for old in closest]
     return candidates

@@ -15,24 +15,24 @@ class OtherParent:
         self.tree = tree
         self._list_files = list_files
 
-    def version_of(self, step: MethodChange, blob: str | None, first_parent: Tree) -> Version | None:
-        if step.new and (version := self.tree.file(step.path).methods.get(step.new.key)):
+    def version_of(self, change: MethodChange, blob: str | None, first_parent: Tree) -> Version | None:
+        if change.new and (version := self.tree.file(change.path).methods.get(change.new.key)):
             return version
-        if step.old:
-            for path in dict.fromkeys((step.path, step.old.path, *step.old.former_paths)):
+        if change.old:
+            for path in dict.fromkeys((change.path, change.old.path, *change.old.former_paths)):
                 methods = self.tree.file(path).methods
-                if version := next((found for found in methods.values() if found.method == step.old.method), None):
+                if version := next((found for found in methods.values() if found.method == change.old.method), None):
                     return version
-        if step.new and not self.tree.file(step.path).blob:
-            return next(self._under_other_paths(step, step.new.key, blob, first_parent), None)
+        if change.new and not self.tree.file(change.path).blob:
+            return next(self._under_other_paths(change, change.new.key, blob, first_parent), None)
         return None
 
     def _under_other_paths(
-        self, step: MethodChange, key: Key, blob: str | None, first_parent: Tree
+        self, change: MethodChange, key: Key, blob: str | None, first_parent: Tree
     ) -> Iterator[Version]:
         """A subtree import, or a merge across a reorganisation, puts a parent's file somewhere new."""
-        former = [step.old.path, *step.old.former_paths] if step.old else []
-        namesakes = sorted(self._by_name.get(step.path.rpartition("/")[2], ()), key=lambda file: file.blob != blob)
+        former = [change.old.path, *change.old.former_paths] if change.old else []
+        namesakes = sorted(self._by_name.get(change.path.rpartition("/")[2], ()), key=lambda file: file.blob != blob)
         for file in namesakes:
             methods = self.tree.file(file.path).methods
             if key in methods and (file.blob == blob or file.path in former or not first_parent.file(file.path).blob):
@@ -50,18 +50,18 @@ def brought_in(path: str, blob: str | None, parents: Sequence[OtherParent]) -> F
     return next((state for parent in parents if (state := parent.tree.file(path)).blob == blob), None)
 
 
-def join(step: MethodChange, versions: Sequence[Version], lost: dict[int, Version]) -> Version | None:
-    """Tell a step of its other versions, and return one if the merge took it just as it was."""
-    step.others = versions
-    if not step.new or not versions:
+def join(change: MethodChange, versions: Sequence[Version], lost: dict[int, Version]) -> Version | None:
+    """Give a change its versions in the other parents, and return the one that the merge took unchanged, if any."""
+    change.others = versions
+    if not change.new or not versions:
         return None
     for version in versions:
-        if (version.path, version.key, version.digest) == (step.path, step.new.key, step.new.digest):
+        if (version.path, version.key, version.digest) == (change.path, change.new.key, change.new.digest):
             return version
-    if not step.old:
+    if not change.old:
         # Another parent had it here. The first may have had it elsewhere, under the same identity.
-        step.old = versions[0]
-        step.others = [lost.get(step.old.method, step.old), *versions[1:]]
-        step.with_its_file = True
-        step.comparison = Comparison.of_fingerprints(step.old.fingerprints, step.new.fingerprints)
+        change.old = versions[0]
+        change.others = [lost.get(change.old.method, change.old), *versions[1:]]
+        change.with_its_file = True
+        change.comparison = Comparison.of_fingerprints(change.old.fingerprints, change.new.fingerprints)
     return None

@@ -125,21 +125,21 @@ class Recorder:
             self._rows[Origins].append({"commit": self.commit, "earlier": earlier})
         return self._own_origins[earlier]
 
-    def add_version(self, step: MethodChange, file: int) -> Version:
-        """Record a step. `file` is NONE for the rest of a new file, whose own row then becomes the file's identity."""
-        old, new, comparison, row = step.old, step.new, step.comparison, self._version_count
+    def add_version(self, change: MethodChange, file: int) -> Version:
+        """`file` is NONE for a new file's code outside the methods, whose own row then becomes the file's identity."""
+        old, new, comparison, row = change.old, change.new, change.comparison, self._version_count
         self._version_count += 1
         key = new.key if new else old.key if old else OUTSIDE_METHODS
         if old:
             method, number, paths = old.method, old.id, old.former_paths
-            if old.path != step.path:
-                paths = tuple(path for path in dict.fromkeys((old.path, *paths)) if path != step.path)
+            if old.path != change.path:
+                paths = tuple(path for path in dict.fromkeys((old.path, *paths)) if path != change.path)
         else:
-            birth = encode("\0".join((self._commit_id, step.path, *key)))
-            method, number, paths = row, int.from_bytes(blake2b(birth, digest_size=8).digest()), ()
-        digest, prints, callees = (new.digest, new.fingerprints, new.callees) if new else (0, b"", b"")
-        version = Version(row, method, number, step.path, key, digest, prints, step.origins, callees, paths)
-        added, deleted = _body_clauses(step)
+            first_seen = encode("\0".join((self._commit_id, change.path, *key)))
+            method, number, paths = row, int.from_bytes(blake2b(first_seen, digest_size=8).digest()), ()
+        digest, fingerprints, callees = (new.digest, new.fingerprints, new.callees) if new else (0, b"", b"")
+        version = Version(row, method, number, change.path, key, digest, fingerprints, change.origins, callees, paths)
+        added, deleted = _body_clauses(change)
         strings, rows = self._strings, self._rows
         owner, signature = key
         rows[Versions].append(
@@ -149,21 +149,21 @@ class Recorder:
                 "id": number,
                 "previous": old.row if old else NONE,
                 "file": method if file == NONE else file,
-                "path": strings[step.path],
+                "path": strings[change.path],
                 "owner": strings[owner],
                 "signature": strings[signature],
                 "digest": digest,
-                "change": 0 if self._is_boundary else _change(step, added or deleted),
+                "change": 0 if self._is_boundary else _change_kind(change, added or deleted),
                 "added": added,
                 "deleted": deleted,
-                "written": len(step.added),
-                "erased": len(step.removed),
+                "written": len(change.added),
+                "erased": len(change.removed),
                 "conditions_changed": comparison.conditions_changed,
                 "elses_added": comparison.elses_added,
                 "elses_deleted": comparison.elses_deleted,
                 "page": 0,  # Both are set when the segment is finished.
                 "page_offset": 0,
-                "clauses": len(step.origins),
+                "clauses": len(change.origins),
                 "callees_offset": self._callee_count,
                 "callees": len(callees) // 4,
             }
@@ -174,7 +174,7 @@ class Recorder:
         if old and comparison.edits:
             rows[Blames] += [
                 {"version": row, "origin": origin, "role": role, "clauses": count}
-                for (origin, role), count in blames(step).items()
+                for (origin, role), count in blames(change).items()
             ]
         self._versions.append(version)
         return version
@@ -245,31 +245,33 @@ class Recorder:
         return measures
 
 
-def _body_clauses(step: MethodChange) -> tuple[int, int]:
-    if step.others:
-        return len(step.added.keys() - {0}), len(step.removed - {0})
+def _body_clauses(change: MethodChange) -> tuple[int, int]:
+    if change.others:
+        return len(change.added.keys() - {0}), len(change.removed - {0})
     added = deleted = 0
-    for old_start, removed, new_start, inserted in step.comparison.edits:
+    for old_start, removed, new_start, inserted in change.comparison.edits:
         added += inserted - (inserted and not new_start)
         deleted += removed - (removed and not old_start)
     return added, deleted
 
 
-def _change(step: MethodChange, body_edited: int) -> int:
-    old, new = step.old, step.new
-    if step.converted_origins is not None:
-        return 0 if step.others else int(ChangeKind.CONVERTED)
+def _change_kind(change: MethodChange, body_edited: int) -> int:
+    old, new = change.old, change.new
+    if change.converted_origins is not None:
+        return 0 if change.others else int(ChangeKind.CONVERTED)
     if not old or not new:
         return _REMOVED if old else _INTRODUCED
-    parents = (old, *step.others)
-    change = 0
-    if all(parent.path != step.path or parent.key[0] != new.owner for parent in parents):
-        change |= _CLASS_MOVED if step.with_its_file else _MOVED
-    if all(parent.key[1] != new.signature and name_of(parent.key[1]) != name_of(new.signature) for parent in parents):
-        change |= _RENAMED
+    parents = (old, *change.others)
+    kind = 0
+    if all(parent.path != change.path or parent.owner != new.owner for parent in parents):
+        kind |= _CLASS_MOVED if change.with_its_file else _MOVED
+    if all(
+        parent.signature != new.signature and name_of(parent.signature) != name_of(new.signature) for parent in parents
+    ):
+        kind |= _RENAMED
     if any(parent.digest == new.digest for parent in parents):
-        return change or (0 if step.others else _LAYOUT)
+        return kind or (0 if change.others else _LAYOUT)
     if all(parent.fingerprints[:4] != new.fingerprints[:4] for parent in parents):
-        change |= _DECLARATION
+        kind |= _DECLARATION
     # With the same clauses, only braces or `final` differ.
-    return change | _BODY if body_edited or not (change & _DECLARATION or step.others) else change
+    return kind | _BODY if body_edited or not (kind & _DECLARATION or change.others) else kind

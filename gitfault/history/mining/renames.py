@@ -75,7 +75,7 @@ def _same_bodies(olds: list[_Old], news: list[_New]) -> Iterator[tuple[_Old, _Ne
     candidates = [
         (likeness, old, new)
         for old, new in product(olds, news)
-        if old.change is not new.change and old.version.key[1] and new.method.signature
+        if old.change is not new.change and old.version.signature and new.method.signature
         if (likeness := _likeness(old.body, new.body)) >= _SAME_BODY
         if old.version.path == new.path or len(old.body) >= _DISTINCTIVE_CLAUSES
         if not _is_extracted_or_inlined(old, new)
@@ -100,7 +100,7 @@ def _confirmed(pairs: list[tuple[_Old, _New]]) -> list[tuple[_Old, _New]]:
 def _is_extracted_or_inlined(old: _Old, new: _New) -> bool:
     """A method that hands its body to a helper, or takes over its helper's, stays the same method."""
     extracted = old.change and old.change.new and _calls(old.change.new.callees, new.method.signature)
-    inlined = new.change and new.change.old and _calls(new.change.old.callees, old.version.key[1])
+    inlined = new.change and new.change.old and _calls(new.change.old.callees, old.version.signature)
     return bool(extracted or inlined)
 
 

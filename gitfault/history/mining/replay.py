@@ -73,27 +73,27 @@ class _CommitReplay:
         self._tree, self._others, self._recorder, self._differ = tree, others, recorder, differ
         self._before: dict[str, FileState] = {}
         self._after: dict[str, FileState] = {}
-        self._held: dict[str, dict[Key, Version]] = {}  # of the files being edited
-        self._steps: list[MethodChange] = []
+        self._methods_in: dict[str, dict[Key, Version]] = {}  # of the files being edited
+        self._changes: list[MethodChange] = []
         self._gone: list[Unmatched] = []
         self._came: list[Unmatched] = []
 
     def play(self, plan: PlannedCommit, diffs: Mapping[FileJob, FileDiff]) -> dict[str, FileState]:
-        for change in plan.brought_in:
-            if state := merges.brought_in(change.path, change.new, self._others):
-                self._before[change.path], self._after[change.path] = self._tree.file(change.path), state
+        for file in plan.brought_in:
+            if state := merges.brought_in(file.path, file.new, self._others):
+                self._before[file.path], self._after[file.path] = self._tree.file(file.path), state
             else:
-                self._edit_file(FileJob(*change), None)
+                self._edit_file(FileJob(*file), None)
         for job in plan.jobs:
             self._edit_file(job, diffs[job])
-        self._steps, self._gone, self._came = follow_bodies(self._steps, self._gone, self._came, self._before)
+        self._changes, self._gone, self._came = follow_bodies(self._changes, self._gone, self._came, self._before)
         if self._gone and self._came:
             conversions, self._gone, self._came = follow_conversions(self._gone, self._came, self._version)
-            self._steps += conversions
-        self._follow_strays()
+            self._changes += conversions
+        self._follow_unmatched()
         if self._others:
             self._join_other_parents()
-        carry_origins(self._steps, self._recorder.origin_replacing)
+        carry_origins(self._changes, self._recorder.origin_replacing)
         self._record()
         return self._after
 
@@ -108,66 +108,69 @@ class _CommitReplay:
         if diff.skipped:
             self._after[path] = FileState(job.new, base, before.methods, diff.skipped, before.generated, made)
         elif job.new and not before.blob and job.new == before.readable:
-            self._after[path] = FileState(job.new, job.new, before.held, None, diff.generated, made)  # Restored.
+            # A deleted file is restored.
+            self._after[path] = FileState(job.new, job.new, before.last_methods, None, diff.generated, made)
         else:
-            held = self._held[path] = dict(before.methods)
-            self._after[path] = FileState(job.new, job.new, held, None, diff.generated, made)
-            self._steps += [
-                MethodChange(path, held[method[:2]], method, comparison) for method, comparison in diff.changed
+            methods = self._methods_in[path] = dict(before.methods)
+            self._after[path] = FileState(job.new, job.new, methods, None, diff.generated, made)
+            self._changes += [
+                MethodChange(path, methods[method.key], method, comparison) for method, comparison in diff.changed
             ]
             self._gone += [Unmatched(path, method, path) for method in diff.gone]
             self._came += [Unmatched(path, method, path) for method in diff.came]
             for method in diff.gone:
-                del held[method[:2]]
+                del methods[method.key]
             for key in () if self._others else diff.layout_changed:
-                self._recorder.add_layout_change(held[key])
+                self._recorder.add_layout_change(methods[key])
 
-    def _follow_strays(self) -> None:
+    def _follow_unmatched(self) -> None:
         pairs = match(self._gone, self._came)
-        classes_left = {path: {owner for owner, _ in self._held[path]} for path in {old.path for old, _ in pairs}}
+        classes_left = {path: {owner for owner, _ in self._methods_in[path]} for path in {old.path for old, _ in pairs}}
         for old, new in pairs:
-            with_its_file = old.home == new.path and old.method.owner not in classes_left[old.path]
-            self._steps.append(
+            with_its_file = old.path_after == new.path and old.method.owner not in classes_left[old.path]
+            self._changes.append(
                 MethodChange(new.path, self._version(old), new.method, compare(old.method, new.method), with_its_file)
             )
-        paired = {stray for pair in pairs for stray in pair}
-        self._steps += [
+        paired = {unmatched for pair in pairs for unmatched in pair}
+        self._changes += [
             MethodChange(new.path, None, new.method, compare(None, new.method))
             for new in self._came
             if new not in paired
         ]
         removed = [old for old in self._gone if old not in paired]
-        self._steps += [MethodChange(old.path, self._version(old), None, compare(old.method, None)) for old in removed]
+        self._changes += [
+            MethodChange(old.path, self._version(old), None, compare(old.method, None)) for old in removed
+        ]
         for path in {old.path for old in removed if not self._after[old.path].blob} - classes_left.keys():
-            # Nothing of the file lives on elsewhere, so it can come back with its history.
+            # No method of the file moved elsewhere, so it can come back with its history.
             self._after[path] = self._after[path]._replace(
-                readable=self._before[path].readable, held=self._before[path].held
+                readable=self._before[path].readable, last_methods=self._before[path].last_methods
             )
 
     def _version(self, gone: Unmatched) -> Version:
-        return self._before[gone.path].methods[gone.method[:2]]
+        return self._before[gone.path].methods[gone.method.key]
 
     def _join_other_parents(self) -> None:
         deleted = [before for path, before in self._before.items() if not self._after[path].blob]
         lost = {version.method: version for before in deleted for version in before.methods.values()}
-        own_steps = []
-        for step in self._steps:
-            found = (other.version_of(step, self._after[step.path].blob, self._tree) for other in self._others)
+        own_changes = []
+        for change in self._changes:
+            found = (other.version_of(change, self._after[change.path].blob, self._tree) for other in self._others)
             versions = [version for version in found if version]
-            if taken := merges.join(step, versions, lost):
-                self._held[step.path][taken.key] = taken
-            elif step.new or len(versions) == len(self._others):
-                own_steps.append(step)
-        self._steps = own_steps
+            if taken := merges.join(change, versions, lost):
+                self._methods_in[change.path][taken.key] = taken
+            elif change.new or len(versions) == len(self._others):
+                own_changes.append(change)
+        self._changes = own_changes
 
     def _record(self) -> None:
-        # Each file's rest goes first, since it gives a new file its identity.
-        for step in sorted(self._steps, key=lambda step: not step.new or step.new.key != OUTSIDE_METHODS):
-            held = self._held[step.path]
-            if step.new:
-                is_rest = step.new.key == OUTSIDE_METHODS
-                held[step.new.key] = self._recorder.add_version(step, NONE if is_rest else held[OUTSIDE_METHODS].method)
+        # The code outside the methods goes first, since its row is the identity of a new file.
+        for change in sorted(self._changes, key=lambda change: not change.new or change.new.key != OUTSIDE_METHODS):
+            methods = self._methods_in[change.path]
+            if change.new:
+                file = NONE if change.new.key == OUTSIDE_METHODS else methods[OUTSIDE_METHODS].method
+                methods[change.new.key] = self._recorder.add_version(change, file)
             else:
-                self._recorder.add_version(step, self._before[step.path].identity)
+                self._recorder.add_version(change, self._before[change.path].identity)
         for path, after in self._after.items():
             self._recorder.add_file(path, self._before[path].methods, after)

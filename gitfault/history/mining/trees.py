@@ -27,22 +27,32 @@ class Version(NamedTuple):
     callees: bytes
     former_paths: tuple[str, ...]
 
+    @property
+    def owner(self) -> str:
+        owner, _ = self.key
+        return owner
+
+    @property
+    def signature(self) -> str:
+        _, signature = self.key
+        return signature
+
 
 class FileState(NamedTuple):
     blob: str | None  # None once deleted
-    readable: str | None  # the blob that `held` is from; a deleted file keeps it if none of its methods lives on
-    held: Mapping[Key, Version]
+    readable: str | None  # the blob of `last_methods`; a deleted file keeps it if none of its methods moved
+    last_methods: Mapping[Key, Version]
     skipped: str | None
     generated: bool
     made: int
 
     @property
     def methods(self) -> Mapping[Key, Version]:
-        return self.held if self.blob else {}
+        return self.last_methods if self.blob else {}
 
     @property
     def identity(self) -> int:
-        return self.held[OUTSIDE_METHODS].method if self.held else NONE
+        return self.last_methods[OUTSIDE_METHODS].method if self.last_methods else NONE
 
 
 NO_FILE = FileState(None, None, {}, None, False, NONE)
@@ -71,12 +81,14 @@ class StoredTrees:
         )
         made = int(files.made[row])
         if blob:
-            held = {version.key: version for version in map(self._version, versions[paths == position].tolist())}
+            last_methods = {
+                version.key: version for version in map(self._version, versions[paths == position].tolist())
+            }
         elif readable and made < history.older_commits:
             raise OlderHistoryNeededError  # The file may come back as it was when it was deleted.
         else:
-            held = dict(self.file(history.first_parents[made], path).held) if readable else {}
-        return FileState(blob, readable, held, skipped, bool(files.generated[row]), made)
+            last_methods = dict(self.file(history.first_parents[made], path).last_methods) if readable else {}
+        return FileState(blob, readable, last_methods, skipped, bool(files.generated[row]), made)
 
     def _list(self, commit: int) -> tuple[Files, Rows, Ints]:
         on_chain = chain_mask(self._history, first_parent_chain(self._history, commit))
@@ -90,10 +102,10 @@ class StoredTrees:
         paths, previous = versions.path, versions.previous
         first_callee = int(versions.callees_offset[row])
         visited: dict[int, None] = {}
-        step = row
-        while step != NONE:
-            visited[paths[step]] = None
-            step = previous[step]
+        earlier = row
+        while earlier != NONE:
+            visited[paths[earlier]] = None
+            earlier = previous[earlier]
         path, *former_paths = (strings[position] for position in visited)
         return Version(
             row,
