@@ -1,6 +1,7 @@
 """Wires the stages together for one repository. Each is imported and run only when a result needs it."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from enum import Enum
 from functools import cached_property
@@ -11,6 +12,7 @@ import numpy as np
 
 from gitfault.errors import InputError
 from gitfault.git import refs, worktree
+from gitfault.git.commits import Commit
 from gitfault.git.objects import Absent, TreeFile, read_files, tree_files
 from gitfault.git.repository import FETCH_THE_REST, Repository
 from gitfault.git.worktree import Uncommitted
@@ -117,8 +119,17 @@ class Project:
     def mine(self, commits: Sequence[str]) -> History:
         """Bring the history up to these commits, given by their full ids."""
         if unknown := [commit for commit in dict.fromkeys(commits) if commit not in self._store.history.index]:
-            self._miner.mine(unknown)
+            self._miner.mine(unknown, meanwhile=self._prepare_learning)
         return self._store.history
+
+    def _prepare_learning(self, commits: Sequence[Commit]) -> None:
+        """Learning uses only one core, so all that it can do without the history is done during the mining."""
+        from gitfault.labels.fixes import EvidenceReader
+        from gitfault.model.boosting import load_lightgbm
+
+        with suppress(InputError):  # A command that needs these reports the error when it gets to them.
+            EvidenceReader(self.repo, self.settings, self.cache).read_ahead(commits)
+            load_lightgbm()
 
     def moment(self, commit: str) -> Moment:
         """For a commit's full id."""

@@ -36,7 +36,7 @@ class TrainingRows(NamedTuple):
 
 def boost(rows: TrainingRows, directions: Sequence[int], options: Mapping[str, Any]) -> Trees:
     """`directions` has a `Direction` for each feature."""
-    lightgbm = _lightgbm()
+    lightgbm = load_lightgbm()
     dataset = lightgbm.Dataset(rows.features, rows.targets, weight=rows.weights, init_score=rows.offsets)
     return as_arrays(lightgbm.train({**_POISSON, "monotone_constraints": directions, **options}, dataset).dump_model())
 
@@ -67,7 +67,7 @@ def as_arrays(dumped: Mapping[str, Any]) -> Trees:
 
 
 @cache
-def _lightgbm() -> ModuleType:
+def load_lightgbm() -> ModuleType:
     try:
         import lightgbm
     except OSError as error:

@@ -30,6 +30,7 @@ _COMMITS_IN_A_WALK = 250
 _JOBS_IN_A_BATCH = 1200  # about half a second: what an interruption can lose
 _BATCHES_AHEAD = 3
 _JOBS_WORTH_WORKERS = 150
+_COMMITS_OF_A_LONG_RUN = 1000
 _RECENT_TIPS = 200
 # "history.jsp" is a page, and a database's change log under src/main is shipped: neither is the project's change log.
 _CHANGELOG = re.compile(
@@ -52,7 +53,8 @@ class Miner:
         self._repo, self._store, self._scope, self._progress = repo, store, scope, progress
         self._worker_count = jobs or usable_cores()
 
-    def mine(self, tips: Sequence[str]) -> None:
+    def mine(self, tips: Sequence[str], meanwhile: Callable[[Sequence[Commit]], None]) -> None:
+        """In a long run, `meanwhile` gets the commits once, while the workers are busy with their first batches."""
         history = self._store.history
         walked = git_commits.walk(self._repo, tips, _known_tips(history))
         commits = [commit for commit in walked if commit.id not in history.index]
@@ -64,6 +66,8 @@ class Miner:
             done = 0
             for batch, results in _running_ahead(self._batches(commits, at_tips), submit):
                 self._progress("Reading history", done, len(commits))
+                if not done and len(commits) >= _COMMITS_OF_A_LONG_RUN and self._worker_count > 1:
+                    meanwhile(commits)
                 diffs = results()
                 for plan in batch:
                     replay.play(plan, diffs)

@@ -5,7 +5,15 @@
 """
 
 from gitfault.labels.fixes.classifier import THRESHOLD
-from gitfault.labels.fixes.evidence import all_own_likelihoods, evidence_key, own_likelihoods
+from gitfault.labels.fixes.evidence import EvidenceReader, all_own_likelihoods, evidence_key, own_likelihoods
 from gitfault.labels.fixes.verdicts import FixLabels, Verdict
 
-__all__ = ["THRESHOLD", "FixLabels", "Verdict", "all_own_likelihoods", "evidence_key", "own_likelihoods"]
+__all__ = [
+    "THRESHOLD",
+    "EvidenceReader",
+    "FixLabels",
+    "Verdict",
+    "all_own_likelihoods",
+    "evidence_key",
+    "own_likelihoods",
+]

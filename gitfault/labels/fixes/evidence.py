@@ -1,10 +1,11 @@
 """What each commit shows by itself. It is read once, and kept in the cache apart from the mined history."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 from hashlib import blake2b
+from typing import NamedTuple
 from zlib import crc32
 
 import numpy as np
@@ -19,13 +20,14 @@ from gitfault.history.scope import Scope
 from gitfault.history.tables import NONE, UNCOMMITTED, History
 from gitfault.labels.fixes.classifier import UNIT, chances, shipped_classifier
 from gitfault.labels.fixes.diffs import CommitDiffs
-from gitfault.labels.fixes.messages import bug_words, parse_message
+from gitfault.labels.fixes.messages import ParsedMessage, bug_words, parse_message
 from gitfault.labels.trackers import Tracker
 from gitfault.languages import SUFFIXES
 from gitfault.settings import Settings
 from gitfault.storage.cache import Cache, Entry, fingerprint
 
 _CACHE_KIND = "fixes"
+_READ_AHEAD_KIND = "messages"
 _MOST_FILES = 25
 _MOST_METHODS = 75
 _SURE_WITHOUT_A_BUG_WORD = 2 * UNIT
@@ -60,6 +62,26 @@ class References:
     picked_from: dict[int, list[str]] = field(default_factory=dict)
     issues: dict[int, list[int]] = field(default_factory=dict)  # positions in the tracker
 
+    def add(self, commit: int, message: "_MessageFacts") -> None:
+        if message.reverted:
+            self.reverted[commit] = message.reverted
+        if message.picked_from:
+            self.picked_from[commit] = message.picked_from
+        if message.issues:
+            self.issues[commit] = message.issues
+
+
+class _MessageFacts(NamedTuple):
+    """The part of `CommitFacts` and `References` that needs no mining."""
+
+    score: int
+    matches_pattern: bool
+    is_revert: bool
+    identity_hash: int
+    reverted: list[str]
+    picked_from: list[str]
+    issues: list[int]
+
 
 class EvidenceReader:
     """Reads commits with what the user adds: a pattern for the messages of fixes, and a tracker's exports."""
@@ -82,9 +104,18 @@ class EvidenceReader:
         latest = max(export.latest_date for export in self.tracker.exports)
         return self.head if latest > messages(self._repo, [self.head])[self.head].authored else None
 
+    @cached_property
+    def _cache_key(self) -> str:
+        return fingerprint(self.key, graph_overrides(self._repo))
+
+    def read_ahead(self, commits: Sequence[Commit]) -> None:
+        """Read the messages of commits that are still being mined, and leave the results for `read_all`."""
+        read = self._read_messages({commit.id: len(commit.parents) > 1 for commit in commits})
+        self._cache.write(_READ_AHEAD_KIND, self._cache_key, Entry(read), keep=1)
+
     def read_all(self, moment: Moment) -> tuple[CommitFacts, References]:
         """Return a row for each commit of the history. All that the moment knows are read."""
-        history, key = moment.history, fingerprint(self.key, graph_overrides(self._repo))
+        history, key = moment.history, self._cache_key
         facts, references = CommitFacts.zeros(len(history.ids)), References()
         if entry := self._cache.read(_CACHE_KIND, key):
             stored = CommitFacts.from_bytes(entry.buffers[0])
@@ -93,7 +124,7 @@ class EvidenceReader:
                 references = References(**{name: dict(items) for name, items in entry.values["references"].items()})
         unread = np.flatnonzero(moment.committed.known & ~facts.is_read)
         if len(unread):
-            facts.records[unread] = self.read(history, unread, references).records
+            facts.records[unread] = self.read(history, unread, references, self._take_read_ahead()).records
             count = len(history.ids) - (history.ids[-1] == UNCOMMITTED)
             # As pairs, because JSON would turn the keys into text.
             pairs = {one.name: list(getattr(references, one.name).items()) for one in fields(references)}
@@ -101,7 +132,9 @@ class EvidenceReader:
             self._cache.write(_CACHE_KIND, key, Entry(values, [facts.between(0, count).to_bytes()]), keep=4)
         return facts, references
 
-    def read(self, history: History, commits: Rows, references: References) -> CommitFacts:
+    def read(
+        self, history: History, commits: Rows, references: References, read_ahead: Mapping[str, _MessageFacts]
+    ) -> CommitFacts:
         """Return a row for each of these commits, and add what they name to `references`."""
         counts, diffs = history.commits.take(commits), CommitDiffs(history, commits)
         is_merge = np.isin(commits, history.merge_parents.commit)
@@ -118,9 +151,18 @@ class EvidenceReader:
 
         # Only the user's pattern can make a fix of a commit that changes just tests, comments or the change log.
         chosen = np.flatnonzero(diffs.changes_code() | has_other_files | is_merge | bool(self.pattern))
-        part = facts.take(chosen)
-        self._read_messages(history, commits[chosen].tolist(), is_merge[chosen].tolist(), part, references)
-        facts.records[chosen] = part.records
+        ids = [history.ids[commit] for commit in commits[chosen].tolist()]
+        lacking = {
+            one: merge for one, merge in zip(ids, is_merge[chosen].tolist(), strict=True) if one not in read_ahead
+        }
+        by_id = {**read_ahead, **self._read_messages(lacking)}
+        read = [by_id[one] for one in ids]
+        facts.message_score[chosen] = [message.score for message in read]
+        facts.matches_pattern[chosen] = [message.matches_pattern for message in read]
+        facts.is_revert[chosen] = [message.is_revert for message in read]
+        facts.identity_hash[chosen] += np.array([message.identity_hash for message in read], np.int64)
+        for commit, message in zip(commits[chosen].tolist(), read, strict=True):
+            references.add(commit, message)
 
         # A fix may lie in a template or in Scala, but most "fixes" without mined code are to the build or the docs.
         names_issue = np.array([commit in references.issues for commit in commits.tolist()], bool)
@@ -131,28 +173,29 @@ class EvidenceReader:
             facts.too_large[row] |= len(paths) > _MOST_FILES
         return facts
 
-    def _read_messages(
-        self, history: History, commits: list[int], is_merge: list[bool], facts: CommitFacts, references: References
-    ) -> None:
-        by_id = messages(self._repo, [history.ids[commit] for commit in commits])
-        texts = [by_id[history.ids[commit]] for commit in commits]
-        parsed = [parse_message(one.text, is_merge=merge) for one, merge in zip(texts, is_merge, strict=True)]
-        facts.message_score = shipped_classifier().score_messages(parsed)
-        facts.is_revert = [message.is_revert for message in parsed]
-        facts.identity_hash += np.fromiter(map(_hash_date_and_subject, texts), np.int64)
-        if self.pattern:
-            facts.matches_pattern = [bool(self.pattern(message.text)) for message in texts]
-        for row, (commit, message) in enumerate(zip(commits, parsed, strict=True)):
-            if message.reverts:
-                references.reverted[commit] = list(message.reverts)
-            if message.picked_from:
-                references.picked_from[commit] = list(message.picked_from)
-            if self.tracker.exports and (issues := self.tracker.positions(message.text)):
-                references.issues[commit] = issues
-            # A likely diff alone must not make a fix of the commits under "Merge branch 'pr/12'".
-            is_vague = is_merge[row] and 0 < facts.message_score[row] <= _SURE_WITHOUT_A_BUG_WORD
-            if is_vague and not bug_words(message.text):
-                facts.message_score[row] = 0
+    def _take_read_ahead(self) -> dict[str, _MessageFacts]:
+        if not (entry := self._cache.read(_READ_AHEAD_KIND, self._cache_key)):
+            return {}
+        self._cache.drop(_READ_AHEAD_KIND, self._cache_key)
+        return {commit: _MessageFacts(*values) for commit, values in entry.values.items()}
+
+    def _read_messages(self, is_merge: Mapping[str, bool]) -> dict[str, _MessageFacts]:
+        """`is_merge` has an entry for each commit to read."""
+        texts = messages(self._repo, is_merge).values()
+        parsed = [parse_message(message.text, is_merge=is_merge[message.commit]) for message in texts]
+        scores = shipped_classifier().score_messages(parsed).tolist()
+        return {
+            message.commit: _MessageFacts(
+                score=0 if is_merge[message.commit] and _is_vague(parts, score) else score,
+                matches_pattern=bool(self.pattern and self.pattern(message.text)),
+                is_revert=parts.is_revert,
+                identity_hash=_hash_date_and_subject(message),
+                reverted=list(parts.reverts),
+                picked_from=list(parts.picked_from),
+                issues=self.tracker.positions(parts.text) if self.tracker.exports else [],
+            )
+            for message, parts, score in zip(texts, parsed, scores, strict=True)
+        }
 
     def _other_paths(self, history: History, commits: Sequence[int]) -> list[list[str]]:
         """For each commit, the changed files that are in no language that is mined."""
@@ -177,7 +220,7 @@ def own_likelihoods(repo: Repository, history: History, commits: Rows, settings:
     reader, references = EvidenceReader(repo, settings, cache), References()
     is_committed = np.array([history.ids[commit] != UNCOMMITTED for commit in commits.tolist()], bool)
     committed = commits[is_committed]
-    facts = reader.read(history, committed, references)
+    facts = reader.read(history, committed, references, read_ahead={})
     likelihoods = np.zeros(len(commits))
     likelihoods[is_committed] = _own_likelihoods(reader, settings, history, committed, facts, references)
     return likelihoods
@@ -230,6 +273,11 @@ def _checksum(history: History, count: int) -> str:
     """Cached rows go by position, so they hold only while the history starts with the same commits, mined alike."""
     ids = "".join(history.ids[:count]).encode()
     return blake2b(ids + history.commits.between(0, count).to_bytes(), digest_size=12).hexdigest()
+
+
+def _is_vague(merge: ParsedMessage, score: int) -> bool:
+    """A likely diff alone must not make a fix of the commits under "Merge branch 'pr/12'"."""
+    return 0 < score <= _SURE_WITHOUT_A_BUG_WORD and not bug_words(merge.text)
 
 
 def _hash_date_and_subject(message: Message) -> int:
