@@ -23,6 +23,9 @@ def main() -> int:
     gc.set_threshold(200_000)
     # Our matrices are small, and numpy's idle threads would spin on every core.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if not {"dataset", "study"}.intersection(sys.argv[1:]):
+        # LightGBM would take a second to import these if they are installed, and only the research uses them.
+        sys.modules.update(dict.fromkeys({"sklearn", "pandas"} - sys.modules.keys()))  # type: ignore[arg-type]
     try:
         return _dispatch(sys.argv[1:])
     except (Exception, KeyboardInterrupt) as error:
