@@ -1,18 +1,21 @@
 """Applies the model of methods to one source, and keeps the trained model. A repeated command does not load this."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
 
-from gitfault.api.changes import read_sources
+from gitfault.api.changes import located, read_sources
 from gitfault.api.project import Project, Source
 from gitfault.features.method import MethodFeatures
 from gitfault.features.snapshot import Snapshot
 from gitfault.git.commits import messages
 from gitfault.history.columns import Floats, Rows
+from gitfault.history.method import Method
 from gitfault.history.moment import Moment
 from gitfault.history.releases import snapshots
-from gitfault.languages import language_of
+from gitfault.languages import language_in
+from gitfault.languages.text import UnreadableError, text_lines
 from gitfault.model.facts import Explainer
 from gitfault.model.learner import training_moment
 from gitfault.model.project_model import ProjectModel, train, training_positions
@@ -82,10 +85,18 @@ class Estimator:
         return positions
 
     def _read_clauses(self, methods: Sequence[int]) -> dict[int, bytes]:
-        history, versions = self._past.history, self.features.snapshot.versions.take(methods)
-        paths = history.texts(versions.path)
-        sources = read_sources(self._project, self._source, paths)
-        outlines = {path: language_of(path).reader.read_outline(source, None) for path, source in sources.items()}
-        keys = zip(history.texts(versions.owner), history.texts(versions.signature), strict=True)
-        parsed = (outlines[path].methods.get(key) for path, key in zip(paths, keys, strict=True))
-        return {method: found.clauses for method, found in zip(methods, parsed, strict=True) if found}
+        rows = self.features.snapshot.rows[list(methods)]
+        listed = [*located(self._project, self._past.moment, rows).methods()]
+        sources = read_sources(self._project, self._source, (method.path for method in listed))
+        return {row: _clauses_of(method, sources[method.path]) for row, method in zip(methods, listed, strict=True)}
+
+
+def _clauses_of(method: Method, source: bytes) -> bytes:
+    """Most methods can be parsed from their own lines, which is much quicker. The digest shows whether that worked."""
+    own_lines = "\n".join(text_lines(source)[method.start_line - 1 : method.end_line]).encode()
+    for text in (own_lines, source):
+        with suppress(UnreadableError):
+            for parsed in language_in(method.path, source).reader.read_outline(text).methods.values():
+                if parsed.digest == int(method.digest, 16):
+                    return parsed.clauses
+    return b""
