@@ -129,15 +129,16 @@ _BORROWED_FIX = re.compile(r"(?<![a-z])(?:(?:bug)?fix|bug|npe|nullpointer)")
 
 _WITHOUT_ACCENTS = str.maketrans("áàâãäçéèêëíîïñóôõöúùûüё’", "aaaaaceeeeiiinoooouuuuе'")
 _PART = re.compile(r"(?:(?![,;+。]|\. | (?:und|et|y|e|и|및) ).)+")
+_PLAIN_START = re.compile(r"[^\W_]*(?![?*{])")  # the letters with which every match of a word starts
 _LONGEST_SUBJECT = 200
 
 
 def look_up(message: str) -> GlossaryMatch:
     subject = unicodedata.normalize("NFKC", message.partition("\n")[0][:_LONGEST_SUBJECT])
     text = subject.lower().translate(_WITHOUT_ACCENTS)
-    patterns = _patterns(ascii_only=text.isascii())
-    if not patterns.any.search(text):
+    if not _has_any_word(text):
         return GlossaryMatch(Meaning.UNKNOWN)
+    patterns = _patterns(ascii_only=text.isascii())
     text = patterns.harmless.sub(lambda found: " " * len(found[0]), text)
     # "Fix the total, and add a test" is a fix, but "fix the test" is none.
     meaning = max((_meaning_of(part, patterns) for part in _PART.findall(text)), default=Meaning.UNKNOWN)
@@ -155,7 +156,6 @@ class _Patterns(NamedTuple):
     harmless: re.Pattern[str]
     other_work: re.Pattern[str]
     not_the_product: re.Pattern[str]
-    any: re.Pattern[str]
 
 
 def _meaning_of(part: str, patterns: _Patterns) -> Meaning:
@@ -169,20 +169,36 @@ def _meaning_of(part: str, patterns: _Patterns) -> Meaning:
     return Meaning.SYMPTOM if has_symptom else Meaning.UNKNOWN
 
 
+def _has_any_word(text: str) -> bool:
+    """Most subjects have none. Compiling all words is slow, so only those whose first letters are there are tried."""
+    likely = [word for start, word in _words_by_start(ascii_only=text.isascii()) if start in text]
+    return any(_compile(word).search(text) for word in likely)
+
+
+@cache
+def _words_by_start(*, ascii_only: bool) -> list[tuple[str, str]]:
+    words = (word for kind in _Words._fields for word in _words(kind, ascii_only))
+    return [(start[0] if (start := _PLAIN_START.match(word.removeprefix("~"))) else "", word) for word in words]
+
+
 @cache
 def _patterns(*, ascii_only: bool) -> _Patterns:
+    return _Patterns(**{kind: _compile(*_words(kind, ascii_only)) for kind in _Words._fields})
+
+
+def _words(kind: str, ascii_only: bool) -> list[str]:
     """Most subjects are ASCII, and need only a third of the words."""
-    kinds = {kind: " ".join(getattr(words, kind) for words in _LANGUAGES.values()) for kind in _Words._fields}
-    kinds["any"] = " ".join(kinds.values())
-    return _Patterns(**{kind: _compile(words.split(), ascii_only) for kind, words in kinds.items()})
+    words = (word for language in _LANGUAGES.values() for word in getattr(language, kind).split())
+    return [word for word in words if word.isascii() or not ascii_only]
 
 
-def _compile(words: list[str], ascii_only: bool) -> re.Pattern[str]:
+@cache
+def _compile(*words: str) -> re.Pattern[str]:
     starts: list[str] = []
     anywhere: list[str] = []
     for word in words:
-        if word.isascii() or not ascii_only:
-            expression = word.removeprefix("~").replace("_", " ")
-            is_word_start = re.match(r"(?:\(\?:)?[a-zа-я]", word)
-            (starts if is_word_start else anywhere).append(expression)
-    return re.compile("(?:{})[a-zа-я]*".format("|".join([rf"(?<![a-zа-я])(?:{'|'.join(starts)})", *anywhere])))
+        expression = word.removeprefix("~").replace("_", " ")
+        is_word_start = re.match(r"(?:\(\?:)?[a-zа-я]", word)
+        (starts if is_word_start else anywhere).append(expression)
+    at_starts = [rf"(?<![a-zа-я])(?:{'|'.join(starts)})"] if starts else []
+    return re.compile("(?:{})[a-zа-я]*".format("|".join([*at_starts, *anywhere])))
