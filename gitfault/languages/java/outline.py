@@ -70,14 +70,19 @@ def _read_changed(source: bytes, known: list[Piece]) -> list[Piece] | None:
     run: list[Piece] = []
     run_stand_in = b""
     position = misses = 0
+    # Nested classes often have equal members, above all in generated code. So each is looked for in its own class.
+    later_declarations = iter([piece.text for piece in known if piece.rest and piece.owner is None][1:])
+    class_start, class_end = 0, len(source)
     for index, piece in enumerate(known):
-        text, owner, _, _ = piece
+        text, owner, _, rest = piece
+        if rest and owner is None:
+            class_start, class_end = _class_span(source, text, next(later_declarations, None), position)
         # A comment is a piece of its own only above a class or package. Above a member it would be part of that.
         if owner is None or (text[-1] == _SLASH and not _stands_above(source, text, known[index + 1].text, position)):
             continue
         stand_in = _FOR_ENUM_CONSTANTS if text[0] == _COMMA else _FOR_MEMBERS
         if stand_in is not run_stand_in or not source.startswith(text, position):
-            found = source.find(text, position)
+            found = source.find(text, max(position, class_start), class_end)
             between = source[position:found] if found > 0 else b""
             # After anything else, such as a new annotation, the text is only the tail of a member.
             if found < position or (between and stand_in is _FOR_MEMBERS and not between.endswith((b";", b"}", b"{"))):
@@ -101,6 +106,13 @@ def _read_changed(source: bytes, known: list[Piece]) -> list[Piece] | None:
         return None
     pieces = _Splitter(hollowed, runs).split(root)
     return None if runs else pieces
+
+
+def _class_span(source: bytes, declaration: bytes, next_declaration: bytes | None, position: int) -> tuple[int, int]:
+    """Return where a class starts, and where the next one does. A declaration that has changed sets no limit."""
+    start = max(source.find(declaration, position), position)
+    end = source.find(next_declaration, start + 1) if next_declaration else -1
+    return start, end if end >= 0 else len(source)
 
 
 def _stands_above(source: bytes, comment: bytes, following: bytes, position: int) -> bool:
