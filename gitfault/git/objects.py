@@ -15,6 +15,12 @@ FILE_MODES = ("100644", "100755", "100664")  # neither a symlink nor a submodule
 
 # So few ids fit any system's pipe, and asking can't block while git waits for us to read.
 _REQUESTS_AHEAD = 48
+# Each worker has a git of its own. By default that keeps 96 MB of unpacked objects, and all the packs that it has read.
+_WITH_LESS_MEMORY = (
+    *("-c", "core.deltaBaseCacheLimit=48m"),
+    *("-c", "core.packedGitWindowSize=32m"),
+    *("-c", "core.packedGitLimit=96m"),
+)
 
 
 class Absent(Enum):
@@ -45,7 +51,7 @@ class BlobReader:
             self._git = None
 
     def read(self, blobs: Iterable[str]) -> Iterator[bytes | Absent]:
-        git = self._git = self._git or self._repo.start("cat-file", "--batch")
+        git = self._git = self._git or self._repo.start(*_WITH_LESS_MEMORY, "cat-file", "--batch")
         assert git.stdin
         pending = iter(blobs)
         while asked := list(islice(pending, _REQUESTS_AHEAD)):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from importlib import import_module
 from typing import TYPE_CHECKING, Protocol, cast
 
@@ -24,7 +25,7 @@ class Reader(Protocol):
         """Locate the comments in the text of an outline."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Language:
     name: str
     suffix: str
@@ -36,6 +37,6 @@ class Language:
     file_class: Callable[[str], str] = str  # names `FILE_CLASS`, given the file's name without its suffix
     inline_function: re.Pattern[str] | None = None  # declares one whose code the compiler copies into its callers
 
-    @property
+    @cached_property
     def reader(self) -> Reader:
         return cast("Reader", import_module(self.reader_module))

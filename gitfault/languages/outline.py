@@ -84,7 +84,7 @@ def assemble(pieces: list[Piece], earlier: Outline | None, size: int, language: 
     for text, _, placed_methods, _ in filter(_METHODS, pieces):
         for placed in placed_methods:
             method = placed.method
-            key = method.key
+            key = method.owner, method.signature
             if key in methods:  # Two initialisers, two anonymous classes in one field, or a file that does not compile.
                 twins[key] = twins.get(key, 1) + 1
                 method = method._replace(signature=f"{method.signature}#{twins[key]}")

@@ -24,7 +24,8 @@ def normalized(source: bytes) -> bytes:
     They all agree with ASCII, so their bytes are kept as they are.
     """
     try:
-        source = _decode(source, errors="surrogateescape").encode(errors="surrogateescape")
+        if not source.isascii():
+            source = _decode(source, errors="surrogateescape").encode(errors="surrogateescape")
     except UnicodeError as error:
         raise UnreadableError("it is binary") from error
     if b"\0" in source[:8000]:

@@ -4,6 +4,7 @@ from array import array
 from collections.abc import Mapping, Sequence
 from hashlib import blake2b
 from itertools import chain
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -38,6 +39,7 @@ from gitfault.languages.outline import OUTSIDE_METHODS, Key
 
 # Plain numbers, as arithmetic on flags is slow.
 _INTRODUCED, _BODY, _DECLARATION, _RENAMED, _MOVED, _CLASS_MOVED, _REMOVED, _LAYOUT = map(int, ChangeKind)
+_ROW = attrgetter("row")
 
 
 class FileCounts(NamedTuple):
@@ -196,7 +198,7 @@ class Recorder:
                 "made": after.made,
             }
         )
-        old_rows, new_rows = ({version.row for version in versions.values()} for versions in (before, after.methods))
+        old_rows, new_rows = ({*map(_ROW, versions.values())} for versions in (before, after.methods))
         for sign, rows in ((-1, old_rows - new_rows), (1, new_rows - old_rows)):
             self._rows[Events] += [{"commit": self.commit, "version": row, "sign": sign} for row in sorted(rows)]
 
