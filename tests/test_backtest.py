@@ -59,7 +59,7 @@ def test_only_closed_years_and_faults_that_were_there_count(bazaar):
     last = result.releases[-1]
 
     assert [release.name for release in result.releases] == [f"v1.{minor}.0" for minor in range(1, 10)]
-    # A stall's later fixes mend a line that was written after the release.
+    # A stall's later fixes change a line that was written after the release.
     assert {release.fixes for release in result.releases} == {5}
     assert last.date <= bazaar.now.date() - timedelta(days=365) < last.date + timedelta(days=180)
     assert [release.name for release in gitfault.backtest(bazaar.root, releases=3, pushes=0).releases] == [
@@ -190,7 +190,7 @@ def test_the_hook_is_judged_by_the_faults_that_pushes_induced(bazaar):
     bazaar.git("config", "fault.warn", "50%")
     hook = bazaar.fault_json("backtest", "--releases", "1", "--pushes", "18")["hook"]
 
-    # Only the fixes touch old methods, and each is mended again five months later. New signs are the larger diffs.
+    # Only the fixes touch old methods, and each is fixed again five months later. New signs are the larger diffs.
     assert hook["warned"]["count"] == hook["warned"]["inducing"] > 0
     assert hook["rest"] == {"count": 18 - hook["warned"]["count"], "inducing": 0}
     assert hook["largest_diffs"]["warned"]["count"] == hook["warned"]["count"]

@@ -51,7 +51,7 @@ def test_a_line_is_tested_if_any_report_says_so(till, tmp_path):
     ("old", "new"),
     [("import", "import java.io.File;\nimport"), ("        sum += price;\n", ""), ("\n\n    public", "\n    public")],
 )
-def test_a_stale_report_is_named_and_not_believed(till, old, new):
+def test_a_stale_report_is_named_and_not_used(till, old, new):
     till.write({f"{SOURCES}/Till.java": TILL.replace(old, new)})
     known, notes = untested_lines(till, REPORT)
 

@@ -46,8 +46,8 @@ def test_a_method_keeps_its_identity(repo, files, target, change):
     repo.commit("Change", **files)
 
     assert ids(repo)[target] == ids(repo, first)["shop.Cart#total(int, int)"]
-    born, changed = story(repo, target)
-    assert born == ("Add", "introduced")
+    introduced, changed = story(repo, target)
+    assert introduced == ("Add", "introduced")
     assert change in changed
 
 

@@ -335,14 +335,14 @@ MEMBERS = [
     "\n  enum Size { M(1) { void own() {} }, LL;\n  int field = 3; }",
     "\n  enum Size { S, LL\n  int field = 3; }",
 ]
-SCRAPS = ["{", "}", "/*", "*/", "//", '"', ";", "(", "\n", "class X {", "enum Y {", "package q;", "void g() {"]
+FRAGMENTS = ["{", "}", "/*", "*/", "//", '"', ";", "(", "\n", "class X {", "enum Y {", "package q;", "void g() {"]
 
 
 def edited(parts, chance):
     parts, at = list(parts), chance.randrange(len(parts) + 1)
     match chance.randrange(8):
         case 0:
-            parts.insert(at, chance.choice(SCRAPS))
+            parts.insert(at, chance.choice(FRAGMENTS))
         case 1 | 2:
             del parts[at : at + 1]
         case 3:

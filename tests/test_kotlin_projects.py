@@ -48,7 +48,7 @@ class Cart(val tax: Tax) {
 def test_a_converted_method_keeps_its_past_and_szz_looks_past_the_conversion(repo, first):
     written = repo.commit("Add a cart", {JAVA_PATH: JAVA})
     with_rebate = JAVA.replace("getPrice()", "getPrice() - rebate")
-    culprit = repo.commit("Give rebates", {JAVA_PATH: with_rebate})
+    inducer = repo.commit("Give rebates", {JAVA_PATH: with_rebate})
     if first:
         repo.commit(
             "Prepare", {JAVA_PATH: None, KOTLIN_PATH: with_rebate} if first == "rename" else {JAVA_PATH: KOTLIN}
@@ -60,12 +60,12 @@ def test_a_converted_method_keeps_its_past_and_szz_looks_past_the_conversion(rep
     log = repo.fault_json("log", "Cart.total")["commits"]
     assert [entry["commit"] for entry in log if entry["changes"][0] in ("body", "introduced")] == [
         fix,
-        culprit,
+        inducer,
         written,
     ]
     assert [entry["changes"] for entry in log].count(["converted"]) == 1
     assert [found["commit"] for found in repo.fault_json("fixes")["fixes"]] == [fix]
-    assert repo.fault_json("szz", fix)["fixes"][0]["induced_by"] == [culprit]
+    assert repo.fault_json("szz", fix)["fixes"][0]["induced_by"] == [inducer]
 
 
 def test_a_mixed_project_has_one_list(repo):

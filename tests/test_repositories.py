@@ -120,7 +120,7 @@ def test_a_shallow_clone_is_refused_or_allowed_and_can_be_deepened(shop, clean_l
 
 
 @pytest.mark.parametrize("kind", ["blob:none", "tree:0"])
-def test_a_partial_clone_is_refused_with_a_command_that_mends_it(shop, clean_list, kind):
+def test_a_partial_clone_is_refused_with_a_command_that_completes_it(shop, clean_list, kind):
     partial = clone(shop, f"--filter={kind}")
     packs = sorted((partial.root / ".git/objects/pack").iterdir())
     assert "`git fetch --refetch --no-filter`" in refusal(partial.root)

@@ -18,14 +18,14 @@ CLASSES, TANGLED = 18, 6
 
 
 def grow_shop(repo, releases):
-    """Each release rewrites every class, and mends what the one before wrote into the tangled ones."""
+    """Each release rewrites every class, and fixes what the one before wrote into the tangled ones."""
     repo.git("config", "fault.fixPattern", "^Mend")
 
-    def body(number, written, mended):
+    def body(number, written, fixed):
         methods = [f"int plain() {{ return plain{number}_{written}(); }}"]
         for parity in (0, 1):
             latest = written - (written - parity) % 2
-            call = f"{'right' if latest <= mended else 'wrong'}{number}_{latest + 1}()"
+            call = f"{'right' if latest <= fixed else 'wrong'}{number}_{latest + 1}()"
             methods += [f"int tangled{parity}(int a) {{ if (a > {number}) a--; return {call}; }}"] * (number < TANGLED)
         return "\n".join(methods)
 

@@ -18,7 +18,7 @@ from gitfault.auditing.folder import read_answers, write_prompts
 from gitfault.auditing.opinions import ReaderRecord
 from gitfault.auditing.planning import AuditPlan, plan_audit
 from gitfault.auditing.reading import Reading
-from gitfault.auditing.store import IMPORTED_READER, Export, ReadingStore, StoredFile, reader_key
+from gitfault.auditing.store import IMPORTED_READER, ExportedQuestions, ReadingStore, StoredFile, reader_key
 from gitfault.auditing.trust import Trust
 from gitfault.auditing.versions import MethodVersion, versions_at, with_change_since
 from gitfault.errors import InputError, UsageError
@@ -147,7 +147,7 @@ class Auditor:
     def export(self, plan: AuditPlan, folder: Path) -> None:
         if plan.batches:
             questions = {excerpt.id: excerpt.question for batch in plan.batches for excerpt in batch}
-            self._store.add_export(Export(self._commit, questions, plan.controls))
+            self._store.add_export(ExportedQuestions(self._commit, questions, plan.controls))
             write_prompts(folder, plan.prompts)
 
     def import_answers(self, folder: Path) -> AuditOutcome:

@@ -64,6 +64,8 @@ def rank_commits(code: CodeToRank, options: ListOptions, pathspecs: Sequence[str
     rows = tuple(row(rank, commit) for rank, commit in enumerate(listed, 1))
     statements = sum(method.statements for commit in rows for method in commit.methods)
     ranking = Ranking(code.source, EVERYTHING.of(statements), commits=rows, level="commit", order=options.order)
-    remarks = (*notes.on_project(project), *notes.on_code(code))
+    all_notes = (*notes.on_project(project), *notes.on_code(code))
     ranking = replace(ranking, unread=unread_files(project, code.source, code.bases, pathspecs))
-    return replace(ranking, of_change=True, candidates=len(assessments), within_budget=len(assessments), notes=remarks)
+    return replace(
+        ranking, of_change=True, candidates=len(assessments), within_budget=len(assessments), notes=all_notes
+    )

@@ -88,11 +88,11 @@ def rank_code(code: CodeToRank, options: ListOptions, paths: Sequence[str], cove
     forecast = forecaster.forecast
     # The forecast of a change has only the change's own methods, so they need no comparing with the bases.
     candidates = (replace(code, bases=()) if of_change else code).candidates(forecast.inventory, paths)
-    remarks = [*notes.on_forecast(project, forecast), *notes.on_code(code)]
-    remarks += notes.on_paths(paths, candidates, of_change=code.is_change)
-    remarks += audited.readings.notes
+    all_notes = [*notes.on_forecast(project, forecast), *notes.on_code(code)]
+    all_notes += notes.on_paths(paths, candidates, of_change=code.is_change)
+    all_notes += audited.readings.notes
     if not code.is_change:
-        remarks += notes.on_left_out(source_roots(project, code.source))
+        all_notes += notes.on_left_out(source_roots(project, code.source))
 
     if code.is_change and not options.budget:
         listed = candidates.unreviewed
@@ -103,7 +103,7 @@ def rank_code(code: CodeToRank, options: ListOptions, paths: Sequence[str], cove
     listing = Listing.of(forecast, listed)
     if coverage:
         listing, on_reports = _by_coverage(listing, coverage, code)
-        remarks += on_reports
+        all_notes += on_reports
 
     reviewed = np.flatnonzero(candidates.reviewed)
     ranking = Ranking(
@@ -136,7 +136,7 @@ def rank_code(code: CodeToRank, options: ListOptions, paths: Sequence[str], cove
     if grouping := options.group_by:
         methods, classes = in_reading_order(ranking.methods, grouping), in_reading_order(ranking.classes, grouping)
         ranking = replace(ranking, methods=methods, classes=classes)
-    return replace(ranking, notes=(*remarks, *notes.on_budget(ranking)))
+    return replace(ranking, notes=(*all_notes, *notes.on_budget(ranking)))
 
 
 def _forecaster_of_change(code: CodeToRank) -> "ChangeForecaster":

@@ -17,7 +17,7 @@ from gitfault.errors import InputError
 from gitfault.git.ranges import is_ancestor
 from gitfault.history.columns import Rows, among
 from gitfault.history.method import Method
-from gitfault.history.tables import method_id
+from gitfault.history.tables import id_numbers, method_id
 from gitfault.model.forecast import Forecast
 from gitfault.model.reasons import Factor
 from gitfault.review.results import ChangeRisk, RankedMethod
@@ -78,7 +78,7 @@ class StoredReadings:
     def applied_to(self, old: Forecast, assessment: "Assessment | None" = None) -> tuple[Forecast, Rows]:
         """Return the new forecast, and each of its methods' rank in the old. A change's comes with its assessment."""
         digests, statements = old.inventory.table.digest, old.inventory.table.statements
-        is_read = among(digests, np.array([int(digest, 16) for digest in self.opinions], np.uint64))
+        is_read = among(digests, id_numbers(self.opinions))
         opinions = [self.opinions[method_id(digest)] for digest in digests[is_read].tolist()]
         factors, discounts = np.ones(len(old)), np.zeros(len(old))
         factors[is_read] = [opinion.factor for opinion in opinions]
@@ -164,7 +164,7 @@ class AuditedForecaster:
         forecast, old_ranks = self._reordered
         first = self.readings.reasons([*forecast.inventory.methods(ranks)])
         others = self._by_history.reasons(old_ranks[list(ranks)].tolist(), edit_subject)
-        return [own + rest for own, rest in zip(first, others, strict=True)]
+        return [own + by_history for own, by_history in zip(first, others, strict=True)]
 
     def factors(self, rank: int) -> list[Factor]:
         if not self.readings.opinions:

@@ -93,7 +93,7 @@ def report(
     fixes = past_fixes(project.past(source), forecast.rows[positions].tolist())
     site = hosting_site(remote_urls(project.repo), hosting)
     backtest = backtest_list(project, forecast.commit)
-    remarks = (
+    all_notes = (
         *notes.on_forecast(project, forecast),
         *forecaster.readings.notes,
         *backtest.notes,
@@ -113,7 +113,7 @@ def report(
         reviewed=len(forecast) - len(positions),
         trend=_trend(project, forecast),
         backtest=backtest,
-        notes=tuple(map(without_people, remarks)),
+        notes=tuple(map(without_people, all_notes)),
     )
 
 

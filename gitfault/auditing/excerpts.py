@@ -166,8 +166,9 @@ def _declared_names(declaration: str) -> list[str]:
 
 def _callees(file: SourceFile, caller: Key, code: str) -> list[Key]:
     """The methods of this file that the code calls, as many of the shortest as there is room for."""
-    called = set(_CALL.findall(code)) - {name_of(caller[1])}
-    lengths = {key: sum(map(len, _code_of(file, key))) for key in file.places if name_of(key[1]) in called}
+    names = {(owner, signature): name_of(signature) for owner, signature in (caller, *file.places)}
+    called = set(_CALL.findall(code)) - {names[caller]}
+    lengths = {key: sum(map(len, _code_of(file, key))) for key in file.places if names[key] in called}
     room = _ROOM_FOR_CALLEES
     return [key for key in sorted(lengths, key=lengths.__getitem__) if (room := room - lengths[key]) >= 0]
 

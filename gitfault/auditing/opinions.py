@@ -31,8 +31,9 @@ class Opinion:
         line: int | None = method.start_line + answer.line - 1 if answer.line else None
         if line and self.may_have_moved(method):
             numbered = enumerate(file_lines[method.start_line - 1 : method.end_line], method.start_line)
-            same = [(abs(at - line), at) for at, text in numbered if line_checksum(text) == answer.line_checksum]
-            line = min(same)[1] if same else None
+            same = [at for at, text in numbered if line_checksum(text) == answer.line_checksum]
+            former_line = line
+            line = min(same, key=lambda at: abs(at - former_line), default=None)
         return Reading(answer.rating, answer.fault, line)
 
     def describe(self, reading: Reading) -> str:

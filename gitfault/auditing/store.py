@@ -78,7 +78,7 @@ class StoredFile:
 
 
 @dataclass(frozen=True, slots=True)
-class Export:
+class ExportedQuestions:
     commit: str
     questions: Mapping[str, Question]  # by id
     controls: list[StoredControl]
@@ -114,15 +114,15 @@ class ReadingStore:
     def add(self, reader: str, file: StoredFile) -> None:
         self._write(reader, asdict(file))
 
-    def load_exports(self) -> Iterator[Export]:
+    def load_exports(self) -> Iterator[ExportedQuestions]:
         for path, content in self._read(_EXPORTED):
             try:
                 questions = {name: Question(**fields) for name, fields in content["questions"].items()}
-                yield Export(str(content["commit"]), questions, _records(StoredControl, content["controls"]))
+                yield ExportedQuestions(str(content["commit"]), questions, _records(StoredControl, content["controls"]))
             except (AttributeError, KeyError, TypeError, ValueError):
                 self.damaged.append(path)
 
-    def add_export(self, export: Export) -> None:
+    def add_export(self, export: ExportedQuestions) -> None:
         self._write(_EXPORTED, asdict(export))
 
     def _read(self, subfolders: str) -> Iterator[tuple[Path, dict[str, Any]]]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from gitfault.history.columns import Rows
 from gitfault.history.moment import Moment
-from gitfault.history.tables import method_id
+from gitfault.history.tables import id_numbers, method_id
 from gitfault.languages.outline import Key
 
 
@@ -51,7 +51,7 @@ def with_change_since(base: Moment | None, versions: list[MethodVersion]) -> lis
     """Give each version the one that its method had at `base`. Without a base, all methods are new."""
     before: dict[str, MethodVersion] = {}
     if base:
-        ids = np.array([int(version.id, 16) for version in versions], np.uint64)
+        ids = id_numbers(version.id for version in versions)
         rows = base.live_versions[np.isin(base.history.versions.id[base.live_versions], ids)]
         before = {version.id: version for version in versions_at(base, rows)}
     return [replace(version, shows_change=True, before=before.get(version.id)) for version in versions]

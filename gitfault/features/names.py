@@ -25,8 +25,8 @@ class Uses(NamedTuple):
 class Names:
     def __init__(self, signatures: Sequence[str], of_method: Rows) -> None:
         parts = [signature.partition("(") for signature in signatures]
-        self._names, name = numbered([part[0] for part in parts])
-        self._parameters, parameters = numbered([part[2] for part in parts])
+        self._names, name = numbered([name for name, _, _ in parts])
+        self._parameters, parameters = numbered([parameters for _, _, parameters in parts])
         self._name_of_method, self._parameters_of_method = name[of_method], parameters[of_method]
 
     @cached_property

@@ -9,7 +9,7 @@ from pygit2.enums import DiffOption
 _AS_GIT_DIFFS = DiffOption.FORCE_TEXT | DiffOption.INDENT_HEURISTIC
 
 
-class Edit(NamedTuple):
+class LineEdit(NamedTuple):
     old_start: int  # zero-based, like new_start
     removed: int
     new_start: int
@@ -20,11 +20,11 @@ class Edit(NamedTuple):
         return range(self.new_start, self.new_start + self.added)
 
 
-def edits(old: bytes, new: bytes, *, ignore_white_space: bool = False) -> list[Edit]:
+def edits(old: bytes, new: bytes, *, ignore_white_space: bool = False) -> list[LineEdit]:
     flag = _AS_GIT_DIFFS | DiffOption.IGNORE_WHITESPACE if ignore_white_space else _AS_GIT_DIFFS
     # Git counts from 1, but numbers an empty side by the line before it.
     return [
-        Edit(
+        LineEdit(
             hunk.old_start - bool(hunk.old_lines), hunk.old_lines, hunk.new_start - bool(hunk.new_lines), hunk.new_lines
         )
         for hunk in pygit2.Patch.create_from(old, new, flag=flag, context_lines=0).hunks

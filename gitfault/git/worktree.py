@@ -73,11 +73,11 @@ def read_despite_sparse_checkout(repo: Repository, path: str) -> bytes | Absent 
     """Read a file of the working tree, or the index's version if a sparse checkout has only left the file out."""
     if (content := read_working_file(repo, path)) is not None:
         return content
-    entry = repo.text("--literal-pathspecs", "ls-files", "-t", "--stage", "--", path).split()
-    if entry[:1] != ["S"] or entry[1] not in FILE_MODES:
-        return None
-    with BlobReader(repo) as reader:
-        return next(reader.read([entry[2]]))
+    match repo.text("--literal-pathspecs", "ls-files", "-t", "--stage", "--", path).split():
+        case ["S", mode, blob, *_] if mode in FILE_MODES:  # "S" stands for skip-worktree.
+            with BlobReader(repo) as reader:
+                return next(reader.read([blob]))
+    return None
 
 
 def is_tracked(repo: Repository, file: Path) -> bool:

@@ -1,4 +1,4 @@
-"""The commits in the life of one method."""
+"""The commits that changed one method."""
 
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ class Event(NamedTuple):
     change: ChangeKind
 
 
-def life_of(past: Past, version: int, *, with_layout: bool) -> list[Event]:
+def events_of(past: Past, version: int, *, with_layout: bool) -> list[Event]:
     """Newest first, on every branch that was merged, through renames and moves."""
     history, moment = past.history, past.moment.committed
     versions, layout_changes = history.versions, history.layout_changes

@@ -8,7 +8,7 @@ import numpy as np
 
 from gitfault.git.commits import Message, messages
 from gitfault.history.inventory import class_of
-from gitfault.history.log import life_of
+from gitfault.history.log import events_of
 from gitfault.history.moment import day_of
 from gitfault.history.tables import ChangeKind, method_id
 from gitfault.labels.faults import FaultLabels
@@ -81,7 +81,7 @@ def trace_fixes(past: LabelledPast, commits: Iterable[str]) -> dict[str, FixRepo
 
 def method_log(past: LabelledPast, row: int, *, with_layout: bool = False) -> list[LogEntry]:
     """The history of a row of the inventory, newest first."""
-    events = life_of(past, int(past.methods(past.moment)[row]), with_layout=with_layout)
+    events = events_of(past, int(past.methods(past.moment)[row]), with_layout=with_layout)
     summaries = _summaries(past, _messages(past, [event.commit for event in events]))
     likelihoods = past.fixes.likelihoods(past.moment)
     return [

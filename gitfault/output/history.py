@@ -5,12 +5,13 @@ from typing import TYPE_CHECKING
 
 from gitfault.history.method import name_for_people
 from gitfault.output.json import document
-from gitfault.output.records import method_record
+from gitfault.output.records import method_record, name_record
 from gitfault.output.terminal import GAP, Terminal, page
 from gitfault.output.text import counted, percent, printable, shortened
 
 if TYPE_CHECKING:
     from gitfault.api.history import MethodLog
+    from gitfault.history.method import Method
     from gitfault.labels.reports import CommitSummary, FixReport, MethodName
     from gitfault.review.results import PastFix
 
@@ -56,7 +57,7 @@ def fixes_json(fixes: Sequence["FixReport"]) -> str:
             "confidence": fix.confidence,
             "why": fix.why,
             **({"same_as": fix.same_as} if fix.same_as else {}),
-            "methods": [_name_record(method) for method in fix.methods],
+            "methods": [name_record(method) for method in fix.methods],
             "induced_by": [inducer.commit for inducer in fix.induced_by],
         }
         for fix in fixes
@@ -71,23 +72,23 @@ def log_table(log: "MethodLog", terminal: Terminal) -> str:
         terminal.paint(terminal.place(method.path, method.start_line), "cyan"),
         "",
     ]
-    later = method.class_name, method.signature, method.path
+    later: Method | MethodName = method
     for entry in log.commits:
         then = entry.method
         facts = [", ".join(entry.changes), *(["a bug fix"] if entry.is_fix else [])]
-        if (then.class_name, then.signature) != later[:2]:
+        if (then.class_name, then.signature) != (later.class_name, later.signature):
             facts.append(f"at that time {then.class_name}#{then.signature}")
-        if then.path != later[2]:
+        if then.path != later.path:
             facts.append(f"at that time in {terminal.path(then.path)}")
         lines += [commit_line(entry.summary, terminal)]
         lines += terminal.paragraph("; ".join(facts), "red" if entry.is_fix else "dim", _INDENT)
-        later = then.class_name, then.signature, then.path
+        later = then
     return page(lines)
 
 
 def log_json(log: "MethodLog") -> str:
     commits = [
-        {**commit_record(entry.summary), **_name_record(entry.method), "changes": entry.changes, "fix": entry.is_fix}
+        {**commit_record(entry.summary), **name_record(entry.method), "changes": entry.changes, "fix": entry.is_fix}
         for entry in log.commits
     ]
     return document({"method": method_record(log.method), "commits": commits})
@@ -104,13 +105,3 @@ def _fix(fix: "FixReport", terminal: Terminal) -> Iterator[str]:
     yield from terminal.paragraph(f"Changes {', '.join(names[:_MOST_NAMED]) or 'no method'}{more}", indent=_INDENT)
     for inducer in fix.induced_by:
         yield commit_line(inducer, terminal, " " * _INDENT + "Bug from ")
-
-
-def _name_record(method: "MethodName") -> dict[str, object]:
-    return {
-        "id": method.id,
-        "path": method.path,
-        "class": method.class_name,
-        "name": method.name,
-        "signature": method.signature,
-    }

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from gitfault.history.method import Method
 from gitfault.output.csv import csv_text, spreadsheet_cell
@@ -11,6 +11,9 @@ from gitfault.review.results import RankedEntry, RankedMethod, Ranking, Warnings
 from gitfault.unfixed_copies.findings import UnfixedCopies, UnfixedCopy
 
 _FIGURES = ("statements", "probability", "expected_faults", "score", "reasons")
+if TYPE_CHECKING:
+    from gitfault.labels.reports import MethodName
+
 _CSV_COLUMNS = {
     "method": ("rank", "id", "path", "class", "name", "signature", "start_line", "end_line", "line", *_FIGURES),
     "class": ("rank", "path", "class", "name", "start_line", "end_line", "line", "methods", *_FIGURES),
@@ -91,13 +94,19 @@ def copy_record(copy: UnfixedCopy) -> dict[str, Any]:
     }
 
 
-def method_record(method: Method) -> dict[str, Any]:
+def name_record(method: "Method | MethodName") -> dict[str, Any]:
     return {
         "id": method.id,
         "path": method.path,
         "class": method.class_name,
         "name": method.name,
         "signature": method.signature,
+    }
+
+
+def method_record(method: Method) -> dict[str, Any]:
+    return {
+        **name_record(method),
         "start_line": method.start_line,
         "end_line": method.end_line,
         "statements": method.statements,

@@ -95,10 +95,10 @@ def push_warning(pushed: Sequence[Warnings], terminal: Terminal) -> str:
         ]
         lines += [f"    {line}" for line in more]
         lines += ["    " + terminal.paint(terminal.place(method.path, method.line), "cyan")]
-    if rest := found[_MOST_IN_A_PUSH:]:
-        result = rest[0][1]
+    if not_shown := found[_MOST_IN_A_PUSH:]:
+        _, result = not_shown[0]
         lines += [
-            f"  and {len(rest)} more: git fault check {(result.base or '')[:SHORT_ID]}..{result.commit[:SHORT_ID]}"
+            f"  and {len(not_shown)} more: git fault check {(result.base or '')[:SHORT_ID]}..{result.commit[:SHORT_ID]}"
         ]
     lines += terminal.paragraph(wording.how_to_clear(pushed), "dim")
     return page(lines)

@@ -18,7 +18,7 @@ from gitfault.progress import no_progress, with_progress
 from gitfault.research.dataset import Dataset, DatasetLevel, class_parts, method_parts
 from gitfault.research.metrics.failed_tests import read_test_failures
 from gitfault.research.metrics.methods import PaperPast
-from gitfault.research.releases import Milestone, choose_releases, name_of
+from gitfault.research.releases import Milestone, choose_releases, repo_name
 from gitfault.research.report import StudyReport
 
 if TYPE_CHECKING:
@@ -169,7 +169,7 @@ def _projects(paths: Location | Sequence[Location], at: str | None, options: Opt
     projects = list({project.repo.root: project for project in opened}.values())
     if not projects:
         raise UsageError("no repository was given", hint="Name the folder of at least one.")
-    names = [name_of(project.repo) for project in projects]
+    names = [repo_name(project.repo) for project in projects]
     return {name if names.count(name) == 1 else str(p.repo.root): p for name, p in zip(names, projects, strict=True)}
 
 

@@ -30,13 +30,14 @@ def choose_releases(
     if len(chosen) < at_least:
         found = ", ".join(release.name for release in chosen) or "none"
         raise InputError(
-            f"too few releases in {name_of(past.repo)}: this needs {at_least}, and `{','.join(wanted)}` gives {found}",
+            f"too few releases in {repo_name(past.repo)}: "
+            f"this needs {at_least}, and `{','.join(wanted)}` gives {found}",
             hint=f"{_CHOICES} Snapshots need no tags, and come every four to eight months.",
         )
     return chosen
 
 
-def name_of(repo: Repository) -> str:
+def repo_name(repo: Repository) -> str:
     folder = repo.root.parent if repo.root.name == ".git" else repo.root
     return folder.name.removesuffix(".git")
 

@@ -32,9 +32,9 @@ def differing(history: History, rows: Rows, bases: Iterable[Moment]) -> Mask:
         before = base.history.versions.take(base.live_versions)
         differs &= ~among(versions.id ^ versions.digest, before.id ^ before.digest)
         # A cherry-picked method has another id on each branch.
-        twins = before.where(among(before.digest, versions.digest[differs]))
-        known = set(_spelled(base.history, twins))
-        differs[differs] = [method not in known for method in _spelled(history, versions.where(differs))]
+        same_code = before.where(among(before.digest, versions.digest[differs]))
+        known = set(_names_and_digests(base.history, same_code))
+        differs[differs] = [method not in known for method in _names_and_digests(history, versions.where(differs))]
     return differs
 
 
@@ -62,7 +62,7 @@ def bases_since(repo: Repository, tip: str, since: str) -> tuple[tuple[str, ...]
     return (base,) if base else (), day.isoformat()
 
 
-def _spelled(history: History, versions: Versions) -> Iterable[tuple[str, str, int]]:
+def _names_and_digests(history: History, versions: Versions) -> Iterable[tuple[str, str, int]]:
     texts = history.texts
     return zip(texts(versions.owner), texts(versions.signature), versions.digest.tolist(), strict=True)
 

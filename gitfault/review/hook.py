@@ -127,10 +127,10 @@ def _renew(repo: Repository, hook: Path, script: bytes) -> None:
 
 
 def _remove_our_lines(hook: Path) -> None:
-    rest = _OUR_LINES.sub(b"", _content(hook))
+    other_lines = _OUR_LINES.sub(b"", _content(hook))
     shebang, after_our_lines = _OUR_LINES.split(_template())
-    if rest.replace(b"\r\n", b"\n") not in (shebang + after_our_lines, shebang + _RUNS_RENAMED_HOOK):
-        replace_file(hook, rest, mode=hook.stat().st_mode)
+    if other_lines.replace(b"\r\n", b"\n") not in (shebang + after_our_lines, shebang + _RUNS_RENAMED_HOOK):
+        replace_file(hook, other_lines, mode=hook.stat().st_mode)
     elif os.path.lexists(renamed := hook.with_name(_RENAMED_HOOK)):
         renamed.replace(hook)
     elif not _restore_earlier_hook(hook):

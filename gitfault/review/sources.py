@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gitfault.git.diff import Edit, edits, unified_diff
+from gitfault.git.diff import LineEdit, edits, unified_diff
 from gitfault.git.objects import BlobReader
 from gitfault.labels.past import LabelledPast
 from gitfault.labels.reports import CommitSummary, past_fixes
@@ -75,11 +75,11 @@ class MethodSources:
         return MethodText.of(file.lines, *place)
 
 
-def _edits(old: MethodText, new: MethodText) -> list[Edit]:
+def _edits(old: MethodText, new: MethodText) -> list[LineEdit]:
     return edits(old.text.encode(), new.text.encode(), ignore_white_space=True)
 
 
-def _unchanged(lines: Iterable[int], changes: Sequence[Edit]) -> Iterator[int]:
+def _unchanged(lines: Iterable[int], changes: Sequence[LineEdit]) -> Iterator[int]:
     """Follow lines into the new version, and drop those that were changed. Lines count from 0."""
     for line in lines:
         earlier = [edit for edit in changes if edit.old_start <= line]

@@ -33,8 +33,8 @@ def find_one(target: str, methods: Sequence[Method], repo: Repository) -> Method
     found = _named_methods(target, methods, repo)
     if len(found) == 1:
         return found[0]
-    if whole := found or _members(target, methods, repo):
-        raise _ambiguous(target, whole, methods, repo)
+    if several := found or _members(target, methods, repo):
+        raise _ambiguous(target, several, methods, repo)
     raise _missing(target, methods, repo)
 
 
@@ -61,7 +61,8 @@ def find_row(target: str, inventory: Inventory, repo: Repository) -> int:
 
 def find_methods(target: str, inventory: Inventory, repo: Repository) -> list[Method]:
     """Return the method that is meant, or all those of a class or a file."""
-    return _search(find_all, target, inventory, repo)[1]
+    _, methods = _search(find_all, target, inventory, repo)
+    return methods
 
 
 def _named_methods(target: str, methods: Sequence[Method], repo: Repository) -> list[Method]:
@@ -161,8 +162,12 @@ def _in_file(typed: str, methods: Sequence[Method], repo: Repository) -> list[Me
     absolute = Path(os.path.normpath(repo.root / repo.prefix / typed))
     inside = [file for file in (absolute, Path(os.path.realpath(absolute))) if file.is_relative_to(repo.root)]
     paths = {file.relative_to(repo.root).as_posix() for file in inside}
-    readings: list[Callable[[str], bool]] = [paths.__contains__, typed.__eq__, lambda path: path.endswith(f"/{typed}")]
-    return next(filter(None, ([method for method in methods if fits(method.path)] for fits in readings)), [])
+    ways_to_read: list[Callable[[str], bool]] = [
+        paths.__contains__,
+        typed.__eq__,
+        lambda path: path.endswith(f"/{typed}"),
+    ]
+    return next(filter(None, ([method for method in methods if fits(method.path)] for fits in ways_to_read)), [])
 
 
 def _at_line(methods: Sequence[Method], line: int) -> list[Method]:

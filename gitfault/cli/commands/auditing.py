@@ -31,10 +31,10 @@ Budget = Annotated[
         help=f"How much of the list the model reads. The default is {DEFAULT_BUDGET}, and all of a change.",
     ),
 ]
-Export = Annotated[
+ExportFolder = Annotated[
     Path | None, typer.Option("--export", metavar="DIR", help="Run no command, and write the prompts as DIR/N.txt.")
 ]
-Import = Annotated[
+ImportFolder = Annotated[
     Path | None, typer.Option("--import", metavar="DIR", help="Read the answer to each DIR/N.txt from DIR/N.json.")
 ]
 
@@ -46,8 +46,8 @@ def audit(
     budget: Budget = None,
     since: Since = None,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Send without asking.")] = False,
-    export_to: Export = None,
-    import_from: Import = None,
+    export_to: ExportFolder = None,
+    import_from: ImportFolder = None,
     calls: Annotated[int, typer.Option(min=1, max=64, metavar="N", help="Run the reader N times at once.")] = CALLS,
     timeout: Annotated[
         int, typer.Option(min=1, metavar="SECONDS", help="The time limit for one call of the reader.")

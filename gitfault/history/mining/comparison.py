@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from gitfault.git.diff import Edit, edits
+from gitfault.git.diff import LineEdit, edits
 from gitfault.languages import clauses
 from gitfault.languages.clauses import Substitution
 from gitfault.languages.outline import ParsedMethod
@@ -22,7 +22,7 @@ class Lookalike(NamedTuple):
 
 
 class Comparison(NamedTuple):
-    edits: Sequence[Edit] = ()
+    edits: Sequence[LineEdit] = ()
     conditions_changed: int = 0
     elses_added: int = 0
     elses_deleted: int = 0
@@ -42,7 +42,7 @@ def compare(old: ParsedMethod | None, new: ParsedMethod | None) -> Comparison:
     before = old.clauses.split(b"\n") if old and old.clauses else []
     if not (old and new and before and new.clauses):
         return Comparison(
-            [Edit(0, len(before), 0, len(new.fingerprints) // 4 if new else 0)],
+            [LineEdit(0, len(before), 0, len(new.fingerprints) // 4 if new else 0)],
             elses_added=new.clauses.split(b"\n").count(b"else") if new else 0,
             elses_deleted=before.count(b"else"),
             distinctive=[index for index, clause in enumerate(before) if len(clause) >= _DISTINCTIVE_BYTES],
@@ -73,7 +73,7 @@ def compare(old: ParsedMethod | None, new: ParsedMethod | None) -> Comparison:
     )
 
 
-def _find_changed_modifiers(removed: list[bytes], added: list[bytes], edit: Edit) -> list[int]:
+def _find_changed_modifiers(removed: list[bytes], added: list[bytes], edit: LineEdit) -> list[int]:
     if not any(map(clauses.has_modifiers, removed + added)):
         return []
     bare = set(map(clauses.without_modifiers, added))
@@ -81,7 +81,7 @@ def _find_changed_modifiers(removed: list[bytes], added: list[bytes], edit: Edit
 
 
 def _find_lookalikes(
-    removed: list[bytes], added: list[bytes], edit: Edit, lookalikes: list[Lookalike], renames: list[Substitution]
+    removed: list[bytes], added: list[bytes], edit: LineEdit, lookalikes: list[Lookalike], renames: list[Substitution]
 ) -> None:
     waiting: dict[bytes, list[int]] = {}
     for index in reversed(range(len(removed))):

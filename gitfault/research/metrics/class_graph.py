@@ -56,15 +56,15 @@ class ClassGraph:
         return self._by_name.get(name, qualified)
 
     def _ancestors(self, number: int, interfaces: bool = True) -> tuple[ResolvedType, ...]:
-        """Return the supertypes, nearest first. The line ends at the first type outside the project."""
-        line: list[ResolvedType] = [number]
-        for heir in line:  # The list grows while it is read, and code that does not compile may have a cycle.
-            if isinstance(heir, int):
-                facts = self.classes[heir]
+        """Return the supertypes, nearest first. The search ends at the first type outside the project."""
+        supertypes: list[ResolvedType] = [number]
+        for subtype in supertypes:  # The list grows while it is read, and code that does not compile may have a cycle.
+            if isinstance(subtype, int):
+                facts = self.classes[subtype]
                 for written in (*facts.extends, *(facts.implements if interfaces else ())):
-                    if (parent := self.resolve(heir, written)) not in line:
-                        line.append(parent)
-        return tuple(line[1:])
+                    if (parent := self.resolve(subtype, written)) not in supertypes:
+                        supertypes.append(parent)
+        return tuple(supertypes[1:])
 
     def _callee(self, within: int, chain: Chain) -> Callee:
         call = chain[-1]
@@ -73,13 +73,13 @@ class ClassGraph:
 
     def _declaration(self, within: int, chain: Chain) -> tuple[ResolvedType, MethodHeader | None]:
         call, receiver = chain[-1], self._type_of(within, chain[:-1])
-        line = self._line(receiver)
+        supertypes = self._line(receiver)
         if chain[0].kind in ("this", "super") and len(chain) == 2:
             imported = self._statically_imported(within, call.name) if chain[0].kind == "this" else []
-            line = [*self._line(within)[chain[0].kind == "super" :], *imported]
+            supertypes = [*self._line(within)[chain[0].kind == "super" :], *imported]
             # What the project does not declare comes from a library: by a static import, or by inheritance.
-            receiver = next((owner for owner in (*imported, *line) if isinstance(owner, str)), "Object")
-        for owner in line:
+            receiver = next((owner for owner in (*imported, *supertypes) if isinstance(owner, str)), "Object")
+        for owner in supertypes:
             for signature in self._methods[owner].get(call.name, ()) if isinstance(owner, int) else ():
                 if signature.accepts(call.arity):
                     return owner, signature

@@ -17,7 +17,7 @@ from gitfault.history.columns import Floats, Rows
 from gitfault.labels.fixes import THRESHOLD
 from gitfault.labels.past import LabelledPast
 from gitfault.labels.trackers import Issue, Tracker, named_ids
-from gitfault.research.metrics.release_labels import edits, intervals
+from gitfault.research.metrics.release_labels import changes_its_unit, intervals
 
 MEDIUM_LINES, LARGE_LINES = 20, 200  # added and deleted, over all of a request
 _CRITICAL_RANK = re.compile(r"blocker|critical|highest|urgent|\bp[01]\b", re.IGNORECASE)
@@ -101,7 +101,7 @@ def change_requests(
 
 
 def _lines_by_commit(past: LabelledPast) -> dict[int, dict[int, tuple[int, int]]]:
-    versions = past.history.versions.take(np.flatnonzero(edits(past, "file")))
+    versions = past.history.versions.take(np.flatnonzero(changes_its_unit(past, "file")))
     lines: dict[int, dict[int, tuple[int, int]]] = {}
     columns = (versions.commit, versions.file, versions.written, versions.erased)
     for commit, file, written, erased in zip(*(column.tolist() for column in columns), strict=True):

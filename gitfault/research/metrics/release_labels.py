@@ -17,7 +17,7 @@ CommitsByUnit = dict[int, set[int]]
 _EDITS = {"method": ChangeKind.BODY | ChangeKind.DECLARATION, "file": ChangeKind.CODE | ChangeKind.REMOVED}
 
 
-def edits(past: LabelledPast, unit: Unit) -> Mask:
+def changes_its_unit(past: LabelledPast, unit: Unit) -> Mask:
     """For each version, whether it changed the code of its unit. A class also changes by gaining or losing a method."""
     versions = past.history.versions
     return np.asarray((versions.change & _EDITS[unit] > 0) & (past.moment.known & ~past.ignored)[versions.commit])
@@ -35,20 +35,22 @@ class ReleaseLabels:
         versions, blames = past.history.versions, past.history.blames
         self._interval = intervals(past.moment, releases)
         units = versions.method if unit == "method" else versions.file
-        mending = edits(past, unit) & (past.fixes.likelihoods(as_of) >= THRESHOLD)[versions.commit]
-        self._fixed = np.column_stack([units[mending], versions.commit[mending]])
+        is_fixing = changes_its_unit(past, unit) & (past.fixes.likelihoods(as_of) >= THRESHOLD)[versions.commit]
+        self._fixed = units[is_fixing], versions.commit[is_fixing]
         # As with `git blame` on a diff, a fix that only adds lines blames nothing.
         around_insertion = np.isin(blames.role, (BlameKind.BEFORE_INSERTION, BlameKind.AFTER_INSERTION))
-        blames = blames.where(mending[blames.version] & ~around_insertion)
-        mended = blames.version
-        self._blamed = units[mended], versions.commit[mended], past.authors_of_origins[blames.origin]
+        blames = blames.where(is_fixing[blames.version] & ~around_insertion)
+        fixing = blames.version
+        self._blamed = units[fixing], versions.commit[fixing], past.authors_of_origins[blames.origin]
 
     def fixed_in(self, release: int) -> CommitsByUnit:
         """The fixes between the release before and this one."""
-        return _grouped(*self._fixed[self._interval[self._fixed[:, 1]] == release].T)
+        units, fixes = self._fixed
+        chosen = self._interval[fixes] == release
+        return _grouped(units[chosen], fixes[chosen])
 
     def buggy_at(self, release: int) -> tuple[CommitsByUnit, CommitsByUnit]:
-        """The later fixes that mend lines written since the release before, and the commits that wrote those lines."""
+        """The later fixes that change lines written since the release before, and the commits that wrote them."""
         units, fixes, inducers = self._blamed
         chosen = (self._interval[inducers] == release) & (self._interval[fixes] > release)
         return _grouped(units[chosen], fixes[chosen]), _grouped(units[chosen], inducers[chosen])

@@ -101,8 +101,10 @@ def searched_model(name: str, earlier: Sequence[MethodRows], test: MethodRows, s
     part, whole = (oversampled(capped(rows, search.max_rows, random)) for rows in (fitting, train))
     state = seed_from(random)
     candidates = [draw(random) for _ in range(search.trials)]
-    trials = ((settings, learn(part, **settings, random_state=state)(validation.x)) for settings in candidates)
-    best, validated = max(trials, key=lambda trial: confusion(trial[1] >= 0.5, validation.faulty).f_measure)
+    predictions = [learn(part, **settings, random_state=state)(validation.x) for settings in candidates]
+    f_measures = [confusion(predicted >= 0.5, validation.faulty).f_measure for predicted in predictions]
+    chosen = f_measures.index(max(f_measures))
+    best, validated = candidates[chosen], predictions[chosen]
     threshold = best_threshold(validated, validation.faulty)
     return _scores(
         learn(whole, **best, random_state=state)(test.x), test.faulty, {"0.5": 0.5, "chosen": threshold}, best
@@ -127,13 +129,13 @@ def _scores(
 
 def hold_out(train: MethodRows, seed: int) -> tuple[MethodRows, MethodRows]:
     """Validate on the latest training release. Where that leaves a side too few faults, take a third of each class."""
-    held = train.time == train.time.max()
-    if min(train.faulty[held].sum(), train.faulty[~held].sum()) < FEWEST_FAULTY:
-        shuffled = seeded(seed, "validation").permutation(len(held))
-        held = np.zeros(len(held), bool)
+    is_held_out = train.time == train.time.max()
+    if min(train.faulty[is_held_out].sum(), train.faulty[~is_held_out].sum()) < FEWEST_FAULTY:
+        shuffled = seeded(seed, "validation").permutation(len(is_held_out))
+        is_held_out = np.zeros(len(is_held_out), bool)
         for members in (train.faulty, ~train.faulty):
-            held[shuffled[members[shuffled]][::3]] = True
-    return train.take(~held), train.take(held)
+            is_held_out[shuffled[members[shuffled]][::3]] = True
+    return train.take(~is_held_out), train.take(is_held_out)
 
 
 def capped(rows: MethodRows, max_rows: int | None, random: np.random.Generator) -> MethodRows:
