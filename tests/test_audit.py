@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -220,7 +221,9 @@ def test_bad_answers_are_retried_once_and_reported(repo):
 def test_ctrl_c_keeps_the_finished_batches_and_stops_the_reader(project):
     calls = use_reader(project, "stalling")
     command = ["git-fault", "audit", "--yes", "--budget", "100%", "--calls", "1"]
-    with subprocess.Popen(command, cwd=project.root, stderr=subprocess.DEVNULL) as audit:
+    # A test run in the background ignores Ctrl-C, and so would its children.
+    hear_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(command, cwd=project.root, stderr=subprocess.DEVNULL, preexec_fn=hear_ctrl_c) as audit:
         stalled = project.root.parent / "calls-stalling"
         while audit.poll() is None and not any(file.stat().st_size for file in stalled.glob("2-*")):
             time.sleep(0.05)

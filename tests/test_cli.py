@@ -196,7 +196,8 @@ def test_the_questions_about_the_past_agree_with_each_other(shop):
     (traced,) = shop.fault_json("szz", "HEAD")["fixes"]
 
     assert explained["method"] == ranked
-    assert set(ranked["reasons"]) <= {factor["text"] for factor in explained["factors"]}
+    without_subjects = {reason.partition(': "')[0] for reason in ranked["reasons"]}
+    assert without_subjects <= {factor["text"] for factor in explained["factors"]}
     assert [fix["commit"] for fix in explained["fixes"]] == fixes
     assert [fix["commit"] for fix in shop.fault_json("fixes", "HEAD~2..")["fixes"]] == fixes[:2]
     assert [entry["commit"] for entry in shop.fault_json("log", f"{CART}:5")["commits"]][:5] == fixes

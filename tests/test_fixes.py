@@ -396,6 +396,8 @@ def test_names_and_ids_do_not_reach_the_classifier():
 
 
 class Graph:
+    older_commits = 0
+
     def __init__(self, parents):
         self.parents, self.ids = parents.__getitem__, parents
         self.first_parents = [own[0] if own else NONE for own in parents]

@@ -15,7 +15,7 @@ RELEASES, PUSHES = 10, 200  # unless the user asks for more or fewer
 def releases_to_test(now: Moment, releases: Sequence[Release], most: int) -> list[Moment]:
     """Spread them over as many of the latest years, since releases of one year share most of their fixes."""
     moments = map(now.back_at, snapshots(now, releases))
-    closed = [moment for moment in moments if now.time - moment.time >= HORIZON]
+    closed = [moment for moment in moments if now.observed_until - moment.time >= HORIZON]
     if len(closed) <= most:
         return closed
     recent = sum(closed[-1].time - moment.time < (most - 0.5) * HORIZON for moment in closed)
@@ -30,7 +30,7 @@ def commits_to_push(now: Moment, most: int) -> list[int]:
     An id is a hash. So the lowest ids are an even sample, and one that a few new commits hardly change.
     """
     history, times = now.history, now.times
-    closed = now.known & (history.commits.parent != NONE) & (now.time - times >= HORIZON)
+    closed = now.known & (history.commits.parent != NONE) & (now.observed_until - times >= HORIZON)
     closed[history.merge_parents.commit] = False
 
     def age(commit: int) -> tuple[int, str]:

@@ -86,6 +86,11 @@ class Moment:
         return max(int(self._dates[self.mainline[self._positions_with_code[-1]]]), int(self.calendar[-1]))
 
     @property
+    def observed_until(self) -> int:
+        """The time of the last commit of any kind. Until then, a bug fix would have been seen."""
+        return max(self.time, self.times.item(self.committed.commit))
+
+    @property
     def age_days(self) -> float:
         return (self.time - int(self.calendar[0])) / DAY
 

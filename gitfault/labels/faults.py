@@ -58,7 +58,7 @@ class FaultLabels:
             faulty=faults > 0,
             changes=np.bincount(places, shares, len(methods)).astype(float)[place[identities]],
             fixes=len(np.unique(commits[is_fix])),
-            observed=min(max(as_of.time - snapshot.time, 0) / horizon, 1),
+            observed=min(max(as_of.observed_until - snapshot.time, 0) / horizon, 1),
         )
 
     def fixes_between(self, earlier: Moment, later: Moment) -> int:

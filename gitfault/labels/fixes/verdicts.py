@@ -176,7 +176,7 @@ class FixLabels:
 
     def _apply_tracker(self, decisions: _Decisions, moment: Moment) -> None:
         is_present = moment.commit_id == self._reader.head_behind_tracker
-        now = max(moment.time, moment.times.item(moment.committed.commit))  # The first is the last change to code.
+        now = moment.observed_until
         # The issues that a commit names itself come last, and so win over those of its merge.
         merges = [merge for merge in reversed(self._branches) if merge in self._references.issues]
         for naming in (*merges, *(commit for commit in self._references.issues if self._can_be_fix[commit])):
