@@ -1,6 +1,6 @@
 """Draws what a command prints on a terminal as an SVG. It needs a system with pseudo-terminals.
 
-The README's picture: python benchmarks/picture.py PATH/TO/jgit
+The README's picture: python benchmarks/picture.py PATH/TO/jsoup
 """
 
 import argparse
@@ -53,7 +53,7 @@ def on_terminal(command: list[str], folder: Path, columns: int) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("clone", type=Path)
-    parser.add_argument("--command", default="git fault rank --top 5")
+    parser.add_argument("--command", default="git fault rank --top 3")
     parser.add_argument("--columns", type=int, default=125)
     parser.add_argument("-o", "--output", type=Path, default=Path(__file__).parents[1] / "docs" / "rank.svg")
     options = parser.parse_args()

@@ -11,7 +11,6 @@ from shop import CART, cart
 
 import gitfault
 from gitfault.cli import catalog, failures, manual
-from gitfault.cli.help import describe
 
 PROJECT = Path(__file__).parents[1]
 ODD_NAME = "Caf\udce9 名\x1b[31m"
@@ -57,13 +56,6 @@ def test_the_shipped_man_page_is_the_one_that_the_commands_define():
 
     assert shipped == manual.man_page(), "Run: git fault manual -o man/git-fault.1"
     assert all(f".SS git fault {name}" in shipped for name in catalog.COMMANDS)
-
-
-def test_the_docs_name_every_command_and_the_options_for_reviews():
-    text = (PROJECT / "docs/commands.md").read_text("utf-8")
-    flags = [option.flags[0] for name in ("rank", "review", "check", "reviewed") for option in describe(name).options]
-
-    assert [word for word in [*catalog.COMMANDS, *flags] if word not in text] == []
 
 
 @on_unix

@@ -1,4 +1,4 @@
-"""Reads the label files that both of the fix classifier's scripts take. All are model-labelled: see docs/labels.md."""
+"""Reads the label files of the fix classifier's two scripts. All are model-labelled: see docs/research/labels.md."""
 
 import csv
 import gzip
