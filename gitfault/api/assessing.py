@@ -74,7 +74,7 @@ def checkpoint_for(project: Project, base: Moment) -> Checkpoint:
     key = fingerprint(project.rules_key, commit)
     if entry := project.cache.read("checkpoints", key):
         return Checkpoint.unpack(entry)
-    conventions = Conventions.read(project.repo, project.files(commit), None)
+    conventions = Conventions.read(project.repo, commit, None)
     past = LabelledPast(project.repo, project.settings, conventions, project.moment(commit), project.cache)
     checkpoint = Checkpoint.at(past, partial(_standing_risk, project, past))
     project.cache.write("checkpoints", key, checkpoint.pack(), keep=_KEPT_CHECKPOINTS)

@@ -33,19 +33,20 @@ def check(
     """Judge a range, or with none, the commits that a push would send. If it is risky, list the methods to read."""
     repo = Repository.discover(Path(path))
     change = unpushed(repo, repo.commit(at or "HEAD")) if range is None else read_range(repo, range, at=at)
-    project = open_before(path, change, **options)
-    if not any(project.scope.is_mined(file.path) for file in project.files(change.tip)):
-        Forecaster(project, change.tip).require_methods()
+    project = open_before(repo, change, **options)
     warnings = check_change(project, change, at)
+    judged_nothing = warnings.change in (None, NO_RISK)
+    if judged_nothing and not any(project.scope.is_mined(file.path) for file in project.files(change.tip)):
+        Forecaster(project, change.tip).require_methods()
     if range is None and (change.is_empty or not change.bases):
         why = "every commit is on a remote already" if change.bases else "no remote has any of these commits"
         return replace(warnings, notes=(f"{why}, so there is nothing to compare. Give a range, such as HEAD~3..",))
     return replace(warnings, notes=(notes.EMPTY_RANGE,)) if change.is_empty else warnings
 
 
-def open_before(path: Location, change: Change, **options: Unpack[Options]) -> Project:
+def open_before(repo: Repository, change: Change, **options: Unpack[Options]) -> Project:
     """Take the team's settings and attributes from the base, so that a change can't loosen its own check."""
-    return Project.open(path, settings_at=change.base, conventions_at=change.base, **options)
+    return Project.open(repo, settings_at=change.base, conventions_at=change.base, **options)
 
 
 def check_change(project: Project, change: Change, at: str | None = None) -> Warnings:

@@ -71,7 +71,7 @@ class Project:
     @classmethod
     def open(
         cls,
-        path: str | Path = ".",
+        path: str | Path | Repository = ".",
         *,
         settings_at: str | None = None,
         conventions_at: str | None = None,
@@ -83,7 +83,7 @@ class Project:
 
         With `conventions_at`, the .gitattributes and the like of that commit hold for every source.
         """
-        repo = Repository.discover(Path(path))
+        repo = path if isinstance(path, Repository) else Repository.discover(Path(path))
         if repo.shallow and not allow_shallow:
             raise InputError(
                 "this is a shallow clone, and the ranking needs the whole history",
@@ -153,7 +153,7 @@ class Project:
         else:
             moment = self.moment(pending.base)
         _refuse_partial_clone(moment)
-        read = conventions.Conventions.read(self.repo, self.files(self._conventions_at or pending.base), pending)
+        read = conventions.Conventions.read(self.repo, self._conventions_at or pending.base, pending)
         return LabelledPast(self.repo, self.settings, read, moment, self.cache)
 
     def inventory(self, source: Source) -> Inventory:

@@ -49,7 +49,7 @@ def _check(from_git: str | None) -> tuple[Repository, list[tuple[str, Warnings]]
         return repo, []
     from gitfault.api.checking import check_change, open_before
 
-    checked = {change: check_change(open_before(".", change), change) for change in {change for _, change in changes}}
+    checked = {change: check_change(open_before(repo, change), change) for change in {change for _, change in changes}}
     return repo, [(ref, checked[change]) for ref, change in changes]
 
 

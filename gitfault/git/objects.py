@@ -78,10 +78,10 @@ class BlobReader:
         return content
 
 
-def tree_files(repo: Repository, commit: str, *paths: str) -> list[TreeFile]:
-    """List the regular files of a commit: all, or those at or below `paths`."""
+def tree_files(repo: Repository, commit: str, *paths: str, endings: tuple[str, ...] = ("",)) -> list[TreeFile]:
+    """List the regular files of a commit: all, or those at or below `paths` whose names have one of the `endings`."""
     listing = repo.text("--literal-pathspecs", "ls-tree", "-r", "-z", "--full-tree", commit, "--", *paths)
-    rows = (row.partition("\t") for row in listing.split("\0") if row.startswith(FILE_MODES))
+    rows = (row.partition("\t") for row in listing.split("\0") if row.endswith(endings) and row.startswith(FILE_MODES))
     return [TreeFile(entry.rpartition(" ")[2], path) for entry, _, path in rows]
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gitfault.git.config import attributes, mapped_authors
-from gitfault.git.objects import BlobReader, TreeFile
+from gitfault.git.objects import BlobReader, tree_files
 from gitfault.git.repository import Repository
 from gitfault.git.worktree import Uncommitted
 from gitfault.history.columns import Mask, Rows, numbered
@@ -31,7 +31,8 @@ class Conventions:
     ignored_revs: tuple[str, ...]
 
     @classmethod
-    def read(cls, repo: Repository, files: Sequence[TreeFile], uncommitted: Uncommitted | None) -> "Conventions":
+    def read(cls, repo: Repository, commit: str, uncommitted: Uncommitted | None) -> "Conventions":
+        files = tree_files(repo, commit, endings=(_ATTRIBUTES, _MAILMAP, _IGNORED_REVS))
         blobs: dict[str, str | None] = {path: blob for blob, path in files if is_convention(path)}
         blobs |= {path: new for path, _, new in (uncommitted.changes if uncommitted else ()) if is_convention(path)}
         contents = dict(uncommitted.contents) if uncommitted else {}

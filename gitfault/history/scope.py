@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from gitfault.git.objects import BlobReader, TreeFile, sizes, tree_files
 from gitfault.git.repository import Repository
 from gitfault.languages import NAMES, SUFFIXES, suffix_of
-from gitfault.languages.builds import BuildModule, is_build_file, read_modules
+from gitfault.languages.builds import BUILD_FILE_ENDINGS, BuildModule, is_build_file, read_modules
 from gitfault.languages.production import Role, Strength, place_of, role_of_path
 from gitfault.settings import path_matcher
 from gitfault.storage.cache import Cache, Entry, fingerprint
@@ -48,7 +48,7 @@ class Scope:
 
 def build_modules(repo: Repository, cache: Cache, commit: str) -> list[BuildModule]:
     """Read the build files of a commit. Most commits share them with their parents, so they are cached by blob."""
-    files = [file for file in tree_files(repo, commit) if is_build_file(file.path)]
+    files = [file for file in tree_files(repo, commit, endings=BUILD_FILE_ENDINGS) if is_build_file(file.path)]
     if not files:
         return []
     key = fingerprint(files, repo.promised_packs())

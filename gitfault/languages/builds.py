@@ -27,6 +27,8 @@ class BuildModule(NamedTuple):
 _MOST_LINES, _LONGEST_TEXT = 10_000, 300
 
 _SKIPS_DEPLOY = re.compile(r"skip.*(?:deploy|publish|staging)|deploy.*skip", re.IGNORECASE)
+BUILD_FILE_ENDINGS = ("pom.xml", ".gradle", ".gradle.kts")
+
 _DEPLOY_PLUGINS = ("maven-deploy-plugin", "nexus-staging-maven-plugin", "central-publishing-maven-plugin")
 _IMAGE_PLUGIN = re.compile(r"jib|docker")
 _APPLICATION_PLUGIN = re.compile(r"application$|^war$|^org\.springframework\.boot$|spring.?boot|quarkus|micronaut")
