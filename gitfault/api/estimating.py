@@ -80,7 +80,7 @@ class Estimator:
         key = fingerprint(project.history_key, as_of.commit_id, project.tags, project.settings.release_tags)
         if entry := project.cache.read("snapshots", key):
             return list(entry.values)
-        positions = training_positions(as_of, snapshots(as_of, project.releases(as_of)))
+        positions = training_positions(as_of, snapshots(as_of.calendar, project.releases(as_of)))
         project.cache.write("snapshots", key, Entry(positions), keep=_KEPT_MODELS)
         return positions
 

@@ -102,7 +102,7 @@ def report(
     return Report(
         name=site.repository_name if site else _folder_name(project.repo),
         commit=forecast.commit,
-        date=day_of(project.past(source).moment.committed.time),
+        date=day_of(project.past(source).moment.observed_until),
         uncommitted=project.resolve(source).changes,
         site=site,
         budget=chosen,
@@ -130,9 +130,11 @@ def _trend(project: Project, forecast: Forecast) -> Trend:
             continue
         if ranking:
             by_path = faults_by_path(moment, ranking.methods.id, ranking.methods.expected)
-            points.append(TrendPoint(names.get(moment.position), day_of(moment.time), by_path))
+            points.append(TrendPoint(names.get(moment.position), day_of(moment.observed_until), by_path))
     paths = (forecast.inventory.strings[path] for path in forecast.inventory.table.path.tolist())
-    return Trend.of([*points, TrendPoint(None, day_of(now.time), sum_by_name(paths, forecast.expected.tolist()))])
+    return Trend.of(
+        [*points, TrendPoint(None, day_of(now.observed_until), sum_by_name(paths, forecast.expected.tolist()))]
+    )
 
 
 def _notes_on_links(repo: Repository, site: HostingSite | None, forecast: Forecast) -> list[str]:

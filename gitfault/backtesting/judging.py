@@ -112,7 +112,7 @@ def verdict(rules: dict[Rule, Performance], fixes: int) -> Verdict:
 def summarise(name: str | None, moment: Moment, trial: Trial) -> TestedRelease:
     statements, found = int(trial.methods.statements.sum()), _found_in(trial)
     return TestedRelease(
-        name, moment.commit_id, day_of(moment.time), len(trial.methods), statements, trial.fixes, found
+        name, moment.commit_id, day_of(moment.observed_until), len(trial.methods), statements, trial.fixes, found
     )
 
 

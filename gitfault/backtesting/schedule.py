@@ -14,11 +14,11 @@ RELEASES, PUSHES = 10, 200  # unless the user asks for more or fewer
 
 def releases_to_test(now: Moment, releases: Sequence[Release], most: int) -> list[Moment]:
     """Spread them over as many of the latest years, since releases of one year share most of their fixes."""
-    moments = map(now.back_at, snapshots(now, releases))
-    closed = [moment for moment in moments if now.observed_until - moment.time >= HORIZON]
+    moments = map(now.back_at, snapshots(now.calendar_of_all_commits, releases))
+    closed = [moment for moment in moments if now.observed_until - moment.observed_until >= HORIZON]
     if len(closed) <= most:
         return closed
-    recent = sum(closed[-1].time - moment.time < (most - 0.5) * HORIZON for moment in closed)
+    recent = sum(closed[-1].observed_until - moment.observed_until < (most - 0.5) * HORIZON for moment in closed)
     steps_back = np.rint(np.linspace(0, max(recent, most) - 1, most)).astype(int)
     return [closed[-1 - step] for step in steps_back[::-1].tolist()]
 

@@ -73,10 +73,11 @@ class Trial:
         live = live[np.argsort(versions.id[live])]
         methods = ranking.methods.where(among(ranking.methods.id, versions.id[live]))
         rows = live[np.searchsorted(versions.id[live], methods.id)]
-        year = fault_labels.outcome(release, rows, as_of=now)
-        until_next = fault_labels.outcome(
-            release, rows, as_of=now, horizon=int(np.clip(following.time - release.time, 1, HORIZON))
-        )
+        # A horizon counts from the last change to code, and the release may have come some time after that.
+        delay = release.observed_until - release.time
+        time_until_next = int(np.clip(following.observed_until - release.observed_until, 1, HORIZON))
+        year = fault_labels.outcome(release, rows, as_of=now, horizon=delay + HORIZON)
+        until_next = fault_labels.outcome(release, rows, as_of=now, horizon=delay + time_until_next)
         files = versions.file[rows]
         return cls(
             methods, year.faults, versions.id[np.where(files == NONE, rows, files)], year.fixes, until_next.fixes

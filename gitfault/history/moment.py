@@ -73,7 +73,14 @@ class Moment:
 
         Only commits that change production code move it, so that the same code always gets the same list.
         """
-        positions = self._positions_with_code
+        return self._calendar_by(self._positions_with_code)
+
+    @cached_property
+    def calendar_of_all_commits(self) -> Ints:
+        """As `calendar`, but every commit moves it. It places releases for backtests, and reaches no prediction."""
+        return self._calendar_by(np.arange(len(self.mainline)))
+
+    def _calendar_by(self, positions: Rows) -> Ints:
         times = self._dates[self.mainline[positions]]
         confirmed = np.zeros(len(self.mainline), np.int64)
         confirmed[positions] = np.minimum(times, np.concatenate([times[:1], times[:-1]]))

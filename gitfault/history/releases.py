@@ -10,6 +10,7 @@ import numpy as np
 from gitfault.git.commits import walk
 from gitfault.git.refs import Tag, peel
 from gitfault.git.repository import Repository
+from gitfault.history.columns import Ints
 from gitfault.history.moment import Moment
 from gitfault.history.tables import DAY, NONE
 
@@ -83,12 +84,11 @@ def one_for_each_base(tags: Sequence[Release]) -> list[Release]:
     return list({release.position: release for release in reversed(tags)}.values())[::-1]
 
 
-def snapshots(moment: Moment, releases: Iterable[Release]) -> list[int]:
+def snapshots(calendar: Ints, releases: Iterable[Release]) -> list[int]:
     """Choose mainline positions: releases, thinned where they are dense and filled by the calendar where they lack.
 
     One pass from oldest to newest, so that nothing later changes an earlier choice.
     """
-    calendar = moment.calendar
     released = np.array(sorted({release.position for release in releases}), np.intp)
     chosen: list[int] = []
     last = calendar[0]
@@ -96,7 +96,7 @@ def snapshots(moment: Moment, releases: Iterable[Release]) -> list[int]:
         earliest, latest = np.searchsorted(calendar, [last + SHORTEST_GAP, last + LONGEST_GAP]).tolist()
         upcoming = released[np.searchsorted(released, earliest) :][:1].tolist()
         position = min([*upcoming, latest])
-        if position > moment.position:
+        if position >= len(calendar):
             return chosen
         chosen.append(position)
         last = calendar[position]

@@ -53,7 +53,7 @@ def paper_metrics(snapshot: Snapshot, releases: Sequence[Milestone], release: in
 
 
 def days_observed(past: LabelledPast, release: Milestone) -> int:
-    return max(past.moment.observed_until - past.moment.back_at(release.position).time, 0) // DAY
+    return max(past.moment.observed_until - past.moment.back_at(release.position).observed_until, 0) // DAY
 
 
 def method_parts(past: LabelledPast, releases: Sequence[Milestone], lines: Lines) -> Iterator[DatasetPart]:

@@ -57,7 +57,7 @@ def _releases(past: LabelledPast, tags: Sequence[Tag], wanted: Sequence[str]) ->
 
 
 def date_of(moment: Moment) -> str:
-    return day_of(moment.time).isoformat()
+    return day_of(moment.observed_until).isoformat()
 
 
 def _one_for_each_major(tags: Sequence[Release]) -> list[Release]:
@@ -71,4 +71,7 @@ def _one_for_each_major(tags: Sequence[Release]) -> list[Release]:
 
 def _snapshots(moment: Moment, releases: list[Release]) -> list[Milestone]:
     names = {release.position: release.name for release in releases}
-    return [Milestone(names.get(at) or date_of(moment.back_at(at)), at) for at in snapshots(moment, releases)]
+    return [
+        Milestone(names.get(at) or date_of(moment.back_at(at)), at)
+        for at in snapshots(moment.calendar_of_all_commits, releases)
+    ]

@@ -41,7 +41,10 @@ class Trend:
 
 def moments_of_trend(now: Moment, releases: Sequence[Release], backtested: Sequence[int]) -> list[Moment]:
     """Each moment costs a ranking. So start from the backtest's positions, and add only a few of the year since."""
-    positions = {*backtested, *(later for later in snapshots(now, releases) if later > max(backtested, default=-1))}
+    positions = {
+        *backtested,
+        *(later for later in snapshots(now.calendar_of_all_commits, releases) if later > max(backtested, default=-1)),
+    }
     if len(positions) < _FEWEST_MOMENTS:  # A young project's releases are close together.
         positions |= {release.position for release in releases[-_FEWEST_MOMENTS:]}
     return [now.back_at(position) for position in sorted(positions - {now.position})]

@@ -43,6 +43,7 @@ class CommitFacts(Table):
     too_large = Column(np.bool_)  # to be one bug fix
     matches_pattern = Column(np.bool_)
     is_revert = Column(np.bool_)
+    committed = Column(np.int64)  # A cherry-pick keeps the author date, so only this tells the original from its copy.
     change_hash = Column(np.int64)  # see `CommitDiffs`
     base_hash = Column(np.int64)
     identity_hash = Column(np.int64)  # of its author date, subject and methods, all of which a cherry-pick keeps

@@ -217,7 +217,7 @@ class FixLabels:
         counts = (confidence > 0).tolist()
         for group in relations.connected_groups([pair for pair in self._copies if all(counts[one] for one in pair)]):
             fixes = [commit for commit in group if confidence[commit] >= THRESHOLD] or list(group)
-            by_age = sorted(fixes, key=lambda commit: (history.commits.time[commit], history.ids[commit]))
+            by_age = sorted(fixes, key=lambda commit: (self._facts.committed[commit], history.ids[commit]))
             original, *copies = by_age
             decisions.same_as |= dict.fromkeys(copies, original)
             decisions.uncounted_copies += group - {min(by_age, key=moment.entered.__getitem__)}
