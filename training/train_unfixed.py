@@ -35,7 +35,7 @@ from gitfault.unfixed_copies.shortlist import Shortlist
 from gitfault.unfixed_copies.statements import MethodCode
 from gitfault.unfixed_copies.twins import PairFeatures
 
-FLAGGED = 0.075  # the share of fixes that get a finding
+FLAGGED = 0.06  # the share of fixes that get a finding. Larger projects have more, and should stay under a tenth.
 PAIRS_FOR_EACH_FIX = {"shortlist_limit": 5, "lead_limit": 1, "quick_limit": 0.1}
 SIBLING_DISCOUNT = 1  # in log-odds
 RIDGE = 2
@@ -163,7 +163,7 @@ def limit_for(flagged: float, examples: list[Example], matches: Matches, scores:
 
 def judge(examples: list[Example], matches: Matches, scores: Floats) -> None:
     best = best_scores(examples, matches, scores)
-    for flagged in (0.04, 0.06, FLAGGED, 0.1, 0.15):
+    for flagged in (0.04, FLAGGED, 0.08, 0.1, 0.15):
         limit = limit_for(flagged, examples, matches, scores)
         right = matches.where(
             matches.is_missed & (best[matches.example] >= limit) & (scores >= limit - SIBLING_DISCOUNT)
