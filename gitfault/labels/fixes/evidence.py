@@ -78,6 +78,7 @@ class _MessageFacts(NamedTuple):
     score: int
     matches_pattern: bool
     is_revert: bool
+    committed: int
     identity_hash: int
     reverted: list[str]
     picked_from: list[str]
@@ -161,6 +162,7 @@ class EvidenceReader:
         facts.message_score[chosen] = [message.score for message in read]
         facts.matches_pattern[chosen] = [message.matches_pattern for message in read]
         facts.is_revert[chosen] = [message.is_revert for message in read]
+        facts.committed[chosen] = [message.committed for message in read]
         facts.identity_hash[chosen] += np.array([message.identity_hash for message in read], np.int64)
         for commit, message in zip(commits[chosen].tolist(), read, strict=True):
             references.add(commit, message)
@@ -190,6 +192,7 @@ class EvidenceReader:
                 score=0 if is_merge[message.commit] and _is_vague(parts, score) else score,
                 matches_pattern=bool(self.pattern and self.pattern(message.text)),
                 is_revert=parts.is_revert,
+                committed=message.committed,
                 identity_hash=_hash_date_and_subject(message),
                 reverted=list(parts.reverts),
                 picked_from=list(parts.picked_from),
