@@ -149,7 +149,9 @@ def _comment_of(file: SourceFile, key: Key) -> list[str]:
 def _declarations(file: SourceFile, owner: str, code: str) -> list[str]:
     """The header of the method's class, and the fields that its code names."""
     class_name = owner.rpartition(".")[2]
-    headers = (piece.rest.decode(errors="replace") for piece in file.outline.pieces if piece.text.endswith(b"{"))
+    headers = (
+        piece.other_clauses.decode(errors="replace") for piece in file.outline.pieces if piece.text.endswith(b"{")
+    )
     header = [text for text in headers if class_name in _CLASS_NAME.findall(text)][:1]
     used = {name for name in _NAME.findall(code) if name.encode() not in file.language.keywords}
     fields = [

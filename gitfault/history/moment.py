@@ -28,11 +28,11 @@ class Moment:
     def of(cls, history: History, commit: int) -> "Moment":
         mainline = first_parent_chain(history, commit)
         entered = [0] * history.older_commits + [NEVER] * (len(history.ids) - history.older_commits)
-        for position, step in enumerate(mainline):
-            entered[step] = position
+        for position, on_mainline in enumerate(mainline):
+            entered[on_mainline] = position
         first_parents, other_parents = history.first_parents, history.other_parents
-        for position, step in enumerate(mainline):
-            pending = list(other_parents[step]) if step in other_parents else None
+        for position, on_mainline in enumerate(mainline):
+            pending = list(other_parents[on_mainline]) if on_mainline in other_parents else None
             while pending:
                 side = pending.pop()
                 while side != NONE and entered[side] > position:
@@ -111,7 +111,7 @@ class Moment:
 
     @cached_property
     def live_versions(self) -> Rows:
-        """The versions in the tree, those of skipped files and each file's rest among them."""
+        """The versions in the tree, with those of skipped files, and those of the code outside methods."""
         return live_versions(self.history, self._on_mainline)
 
     @cached_property
@@ -146,7 +146,7 @@ def day_of(time: int) -> date:
 
 
 def month_of(time: int) -> str:
-    """Such as "May 2026". It stays true however long the repository then lies still, unlike "3 weeks ago"."""
+    """Such as "May 2026". It stays true however much later it is read, unlike "3 weeks ago"."""
     day = day_of(time)
     return f"{_MONTHS[day.month - 1]} {day.year}"
 

@@ -1,9 +1,9 @@
-"""A file as the miner sees it: its methods by name, and the rest. Each language's reader makes one from pieces."""
+"""A file as the miner sees it: its methods by name, and the code outside them. A reader makes one from pieces."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from hashlib import blake2b
-from operator import itemgetter
+from operator import attrgetter
 from typing import NamedTuple
 
 from gitfault.languages import clauses
@@ -15,7 +15,7 @@ OUTSIDE_METHODS: Key = ("", "")  # plain fields and declarations: all code outsi
 
 
 class ParsedMethod(NamedTuple):
-    """An outermost method, constructor or initialiser, or under an empty signature all the rest of a file."""
+    """An outermost method, constructor or initialiser, or under an empty signature a file's other code."""
 
     owner: str  # the qualified class
     signature: str
@@ -24,7 +24,7 @@ class ParsedMethod(NamedTuple):
     fingerprints: bytes
     measures: Measures[int]
     callees: bytes  # a `call_key` of four bytes for each distinct call
-    language: str = ""  # the name of the one that the file is written in. Only the rest of a file has it.
+    language: str = ""  # the name of the one that the file is written in. Only OUTSIDE_METHODS has it.
 
     @property
     def key(self) -> Key:
@@ -44,11 +44,11 @@ class Piece(NamedTuple):
     text: bytes
     owner: str | None  # None if its meaning depends on what surrounds it, so that it must always be parsed
     methods: tuple[Placed, ...] = ()
-    rest: bytes = b""  # its clauses outside methods
+    other_clauses: bytes = b""  # those outside methods
 
 
-# A file has a hundred pieces and thousands of versions, so loops over pieces are left to these where they can be.
-_TEXT, _METHODS, _REST = map(itemgetter, (0, 2, 3))
+# A file has a hundred pieces and thousands of versions, so `map` and `filter` loop over the pieces with these.
+_TEXT, _METHODS, _OTHER_CLAUSES = map(attrgetter, ("text", "methods", "other_clauses"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,7 +56,7 @@ class Outline:
     pieces: list[Piece]
     methods: dict[Key, ParsedMethod]  # with OUTSIDE_METHODS
     texts: dict[Key, bytes]  # each method as written, with the comments above it
-    twins: dict[Key, int]  # the number of methods for each name that several have
+    namesakes: dict[Key, int]  # the number of methods for each name that several have
     generated: bool
     size: int  # in bytes
 
@@ -80,24 +80,25 @@ def digest_of(code: bytes) -> int:
 def assemble(pieces: list[Piece], earlier: Outline | None, size: int, language: str) -> Outline:
     methods: dict[Key, ParsedMethod] = {}
     texts: dict[Key, bytes] = {}
-    twins: dict[Key, int] = {}
-    for text, _, placed_methods, _ in filter(_METHODS, pieces):
-        for placed in placed_methods:
+    namesakes: dict[Key, int] = {}
+    for piece in filter(_METHODS, pieces):
+        for placed in piece.methods:
             method = placed.method
             key = method.owner, method.signature
             if key in methods:  # Two initialisers, two anonymous classes in one field, or a file that does not compile.
-                twins[key] = twins.get(key, 1) + 1
-                method = method._replace(signature=f"{method.signature}#{twins[key]}")
+                namesakes[key] = namesakes.get(key, 1) + 1
+                method = method._replace(signature=f"{method.signature}#{namesakes[key]}")
                 key = method.key
             methods[key] = method
-            texts[key] = text
-    rest = b"\n".join(filter(None, map(_REST, pieces)))
-    if earlier and earlier.methods[OUTSIDE_METHODS].clauses == rest:
+            texts[key] = piece.text
+    other_clauses = b"\n".join(filter(None, map(_OTHER_CLAUSES, pieces)))
+    if earlier and earlier.methods[OUTSIDE_METHODS].clauses == other_clauses:
         methods[OUTSIDE_METHODS] = earlier.methods[OUTSIDE_METHODS]
     else:
-        digest = digest_of(rest.replace(b" ", b""))
+        digest = digest_of(other_clauses.replace(b" ", b""))
         methods[OUTSIDE_METHODS] = ParsedMethod(
-            *OUTSIDE_METHODS, digest, rest, clauses.fingerprints(rest), NO_MEASURES, b"", language
+            *OUTSIDE_METHODS, digest, other_clauses, clauses.fingerprints(other_clauses), NO_MEASURES, b"", language
         )
-    header = next((index for index, piece in enumerate(pieces) if piece.rest or piece.methods), len(pieces))
-    return Outline(pieces, methods, texts, twins, is_marked_generated(b"".join(map(_TEXT, pieces[: header + 1]))), size)
+    header = next((index for index, piece in enumerate(pieces) if piece.other_clauses or piece.methods), len(pieces))
+    is_generated = is_marked_generated(b"".join(map(_TEXT, pieces[: header + 1])))
+    return Outline(pieces, methods, texts, namesakes, is_generated, size)

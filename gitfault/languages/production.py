@@ -112,7 +112,7 @@ def role_of_path(path: str) -> Role:
     return Role.BUILD if path.endswith((".gradle", ".gradle.kts")) else place_of(path).role
 
 
-def words_of(name: str) -> list[str]:
+def words_in_name(name: str) -> list[str]:
     words = [word.lower() for word in _WORD.findall(name)]
     return words[2:] if words[:2] in (["com", "example"], ["org", "example"]) else words
 
@@ -145,7 +145,7 @@ def _place_of_root(root: str, in_source_set: bool) -> Place:
 
 def _sure_role(name: str, *, is_source_set: bool, is_module: bool) -> Role | None:
     """`is_module` is for the folders above a source set such as src/main, whose names prove less."""
-    words = words_of(name)
+    words = words_in_name(name)
     if role := _SURE_FOLDERS.get(name.lower()):
         return role
     if is_source_set and words[-1:] != ["main"] and _TEST_SOURCE_SETS.intersection(words):
@@ -165,7 +165,7 @@ def _sure_role(name: str, *, is_source_set: bool, is_module: bool) -> Role | Non
 def _suggested_role(name: str) -> tuple[Role, Strength] | None:
     if role := _DOUBTFUL_FOLDERS.get(name.lower()):
         return role, Strength.STRONG
-    words = [word for word in words_of(name) if word not in _FILLER_WORDS]
+    words = [word for word in words_in_name(name) if word not in _FILLER_WORDS]
     if not words:
         return None
     if role := next(filter(None, map(_CLEAR_WORDS.get, words)), _CLEAR_LAST_WORDS.get(words[-1])):

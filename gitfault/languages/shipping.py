@@ -8,7 +8,7 @@ from functools import cached_property
 
 from gitfault.languages import TEST_FILE_ENDINGS
 from gitfault.languages.builds import BuildModule
-from gitfault.languages.production import Doubt, Place, Role, Strength, place_of, words_of
+from gitfault.languages.production import Doubt, Place, Role, Strength, place_of, words_in_name
 
 _TEST_LIBRARY = re.compile(r"jmh|junit|testng")
 # A folder with this share of all the code is the product, even if it is named `demo`.
@@ -113,18 +113,18 @@ class _Evidence:
     @staticmethod
     def _is_built_as_test(doubt: Doubt, module: BuildModule) -> bool:
         """Its main code uses a test library. So does a library for testing, such as `shop-test`, which ships."""
-        is_library = doubt.folder == module.folder and "test" in words_of(posixpath.basename(module.folder[:-1]))
+        is_library = doubt.folder == module.folder and "test" in words_in_name(posixpath.basename(module.folder[:-1]))
         return doubt.role is Role.TEST and not is_library and any(map(_TEST_LIBRARY.match, module.dependencies))
 
     def _has_project_prefix(self, folder: str) -> bool:
-        return words_of(posixpath.basename(folder[:-1]))[0] in self._project_words
+        return words_in_name(posixpath.basename(folder[:-1]))[0] in self._project_words
 
     @cached_property
     def _project_words(self) -> set[str]:
         """The words with which the folders of undoubted code start, and the root module's name."""
         names = {name for place in self._files_in_place if not place.doubts for name in place.root.split("/")}
         root = self._modules.get("")
-        return {word for name in names for word in words_of(name)[:1]} | set(root.names if root else ())
+        return {word for name in names for word in words_in_name(name)[:1]} | set(root.names if root else ())
 
     @cached_property
     def _main_folders(self) -> set[str]:

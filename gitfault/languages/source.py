@@ -66,7 +66,7 @@ class SourceFile:
         declarations, end = [], 0
         for piece in self.outline.pieces:
             start, end = end, end + len(piece.text)
-            if piece.owner == owner and piece.rest and not piece.methods:
+            if piece.owner == owner and piece.other_clauses and not piece.methods:
                 declarations.append(" ".join(self._code[start:end].decode(errors="replace").split()))
         return declarations
 

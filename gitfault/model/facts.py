@@ -23,7 +23,7 @@ from gitfault.history.tables import DAY, NONE, ChangeKind
 from gitfault.labels.faults import FaultLabels
 from gitfault.labels.fixes import THRESHOLD
 from gitfault.languages.measures import name_of
-from gitfault.model.reasons import Fact, Factor, by_topic, choose_reasons, counted
+from gitfault.model.reasons import Fact, Factor, by_topic, choose_reasons, count_or_no
 
 ReadClauses = Callable[[Sequence[int]], Mapping[int, bytes]]  # of some of the snapshot's methods, by position
 
@@ -199,38 +199,38 @@ class _Facts:
 
     def _file_fixes(self, file: int) -> Fact:
         count = self._fixes_of_file[file]
-        text = f"{counted(count, 'bug fix', 'bug fixes')} in its file {self._two_years.name}"
+        text = f"{count_or_no(count, 'bug fix', 'bug fixes')} in its file {self._two_years.name}"
         return Fact(text, count > 0, min(count, 4) / 2, shared=True)
 
     def _file_changes(self, file: int) -> Fact:
         count = self._changes_of_file[file]
-        return Fact(f"{counted(count, 'change')} in its file {self._year.name}", count > 2, count > 2, shared=True)
+        return Fact(f"{count_or_no(count, 'change')} in its file {self._year.name}", count > 2, count > 2, shared=True)
 
     def _package(self, package: int) -> Fact:
         fixes, changes = self._fixes_of_package[package], self._changes_of_package[package]
-        amount = counted(fixes, "bug fix", "bug fixes") if fixes > 2 else counted(changes, "change")
+        amount = count_or_no(fixes, "bug fix", "bug fixes") if fixes > 2 else count_or_no(changes, "change")
         return Fact(f"{amount} in its package {self._year.name}", changes > 2, 0.3 * (changes > 2), shared=True)
 
     def _branching(self, method: int) -> Fact:
         branches, nesting = self._snapshot.own.complexity[method] - 1, self._snapshot.own.nesting[method]
         depth = f", nested {nesting} deep" if nesting > 1 else ""
-        return Fact(counted(branches, "branch", "branches") + depth, branches > 1, 1.5 * (branches > 3))
+        return Fact(count_or_no(branches, "branch", "branches") + depth, branches > 1, 1.5 * (branches > 3))
 
     def _content(self, method: int) -> Fact:
         own = self._snapshot.own
         calls, statements, is_deprecated = own.call_sites[method], own.statements[method], own.deprecations[method] > 0
-        text = f"{counted(calls, 'call')} in {counted(statements, 'statement')}"
+        text = f"{count_or_no(calls, 'call')} in {count_or_no(statements, 'statement')}"
         return Fact(f"deprecated, with {text}" if is_deprecated else text, calls > statements and not is_deprecated)
 
     def _comments(self, method: int) -> Fact:
         lines, todos = self._snapshot.own.comment_lines[method], self._snapshot.own.todo_comments[method]
         if todos:
-            return Fact(f"{counted(todos, 'comment')} with a TODO or a workaround", True, 2)
-        return Fact(f"{counted(lines, 'line')} of comments" if lines else "no comments", lines > 0)
+            return Fact(f"{count_or_no(todos, 'comment')} with a TODO or a workaround", True, 2)
+        return Fact(f"{count_or_no(lines, 'line')} of comments" if lines else "no comments", lines > 0)
 
     def _uniqueness(self, method: int) -> Fact:
         others = self._features.columns["same_shape"][method] - 1
-        return Fact(f"{counted(others, 'other method')} of the same shape and calls", others == 0)
+        return Fact(f"{count_or_no(others, 'other method')} of the same shape and calls", others == 0)
 
     def _about_commit(self, text_before_month: str, commit: int, usefulness: float) -> Fact:
         return Fact(f"{text_before_month} {self._month(commit)}", True, usefulness, commit=self._history.ids[commit])

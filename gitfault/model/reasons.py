@@ -71,5 +71,5 @@ def with_subject(text: str, subject: str) -> str:
     return f'{text}: "{short}"' if subject else text
 
 
-def counted(count: float, one: str, many: str = "") -> str:
+def count_or_no(count: float, one: str, many: str = "") -> str:
     return f"1 {one}" if count == 1 else f"{int(count) or 'no'} {many or one + 's'}"

@@ -131,7 +131,7 @@ def _curves(result: Backtest, terminal: Terminal) -> Iterator[str]:
 
 
 def _calibration(result: Backtest, terminal: Terminal) -> Iterator[str]:
-    yield from terminal.paragraph(f"{verdict.promise(result)} For each level of Risk:")
+    yield from terminal.paragraph(f"{verdict.predicted_and_found(result)} For each level of Risk:")
     observed_rates = _aligned(
         [(f"{band.observed:.1%}", "-".join(f"{100 * end:.1f}" for end in band.interval)) for band in result.calibration]
     )

@@ -114,13 +114,13 @@ def hook_conclusion(test: HookTest) -> str:
     )
 
 
-def promise(result: Backtest) -> str | None:
+def predicted_and_found(result: Backtest) -> str | None:
     if result.expected_share is None:
         return None
-    held = result.rules[Rule.GITFAULT].found[HEADLINE_SHARE].value
+    found = result.rules[Rule.GITFAULT].found[HEADLINE_SHARE].value
     return (
         f"The top {percent(HEADLINE_SHARE)} was predicted to hold {percent(result.expected_share)} of the bug fixes, "
-        f"and it held {percent(held)}."
+        f"and it held {percent(found)}."
     )
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from gitfault.history.method import Method
 from gitfault.languages import language_of
 from gitfault.languages.builds import BuildModule, comparable_name
-from gitfault.languages.production import words_of
+from gitfault.languages.production import words_in_name
 from gitfault.languages.text import text_lines
 from gitfault.review.grouping import group_of
 from gitfault.review.jacoco import CompiledMethod, MeasuredFile, ReportGroup, read_report
@@ -125,7 +125,7 @@ class _SourceFinder:
     def _modules_named(self, name: str) -> set[str]:
         """Match the build's name for a module, or else its folder's, as "Shop :: Web" and "shop-web" match `web`."""
         declared = {module.folder[:-1] or "." for module in self._code.build if comparable_name(name) in module.names}
-        words = words_of(name)
+        words = words_in_name(name)
         endings = ("".join(words[start:]) for start in range(len(words)))
         by_folder = (
             {module for module in self._modules if comparable_name(module.rpartition("/")[2]) == ending}

@@ -140,10 +140,10 @@ def _identified_by_key(old: Outline, new: Outline) -> dict[Key, ParsedMethod]:
     """Return the old methods whose key can be trusted. The others must be matched by their code."""
     if old.language != new.language:
         return {}
-    if old.twins == new.twins:
+    if old.namesakes == new.namesakes:
         return old.methods
     # Methods of one name are numbered in order, so the numbers shift when one comes or goes.
-    recounted = {key for key, _ in old.twins.items() ^ new.twins.items()}
+    recounted = {key for key, _ in old.namesakes.items() ^ new.namesakes.items()}
     return {
         key: method
         for key, method in old.methods.items()

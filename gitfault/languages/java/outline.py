@@ -45,8 +45,9 @@ def read_outline(source: bytes, earlier: Outline | None = None) -> Outline:
     pieces = _read_changed(source, earlier.pieces) if earlier else None
     if pieces is None:
         source, root = parse_with_repairs(source)
-        pieces = _Splitter(source, {}).split(root)
-        if root.has_error and not any(piece.methods or piece.rest for piece in pieces) and b"class" not in source:
+        pieces = _JavaSplitter(source, {}).split(root)
+        has_code = any(piece.methods or piece.other_clauses for piece in pieces)
+        if root.has_error and not has_code and b"class" not in source:
             raise UnreadableError("it can't be read as Java")
     return assemble(without_lifecycle_methods(pieces, whole), earlier, len(source), "Java")
 
@@ -71,11 +72,11 @@ def _read_changed(source: bytes, known: list[Piece]) -> list[Piece] | None:
     run_stand_in = b""
     position = misses = 0
     # Nested classes often have equal members, above all in generated code. So each is looked for in its own class.
-    later_declarations = iter([piece.text for piece in known if piece.rest and piece.owner is None][1:])
+    later_declarations = iter([piece.text for piece in known if piece.other_clauses and piece.owner is None][1:])
     class_start, class_end = 0, len(source)
     for index, piece in enumerate(known):
-        text, owner, _, rest = piece
-        if rest and owner is None:
+        text, owner, _, other_clauses = piece
+        if other_clauses and owner is None:
             class_start, class_end = _class_span(source, text, next(later_declarations, None), position)
         # A comment is a piece of its own only above a class or package. Above a member it would be part of that.
         if owner is None or (text[-1] == _SLASH and not _stands_above(source, text, known[index + 1].text, position)):
@@ -104,7 +105,7 @@ def _read_changed(source: bytes, known: list[Piece]) -> list[Piece] | None:
         return None
     if root.has_error:
         return None
-    pieces = _Splitter(hollowed, runs).split(root)
+    pieces = _JavaSplitter(hollowed, runs).split(root)
     return None if runs else pieces
 
 
@@ -119,7 +120,7 @@ def _stands_above(source: bytes, comment: bytes, following: bytes, position: int
     return source.startswith(following, source.find(comment, position) + len(comment))
 
 
-class _Splitter:
+class _JavaSplitter:
     """Turns a syntax tree into pieces, and takes each run out of `runs` that stands where it stood before."""
 
     def __init__(self, source: bytes, runs: dict[int, list[Piece]]) -> None:
@@ -173,7 +174,7 @@ class _Splitter:
                 literals += found.get("literal", [])
                 comments += found.get("comment", [])
         code = cutting.without_comments(header, node.start_byte, comments, literals)
-        self._take(body.start_byte + 1, None, rest=cutting.cut(code, ()))
+        self._take(body.start_byte + 1, None, other_clauses=cutting.cut(code, ()))
         self._members(body.children, scope, depth + 1)
         self._take(body.end_byte, None)
 
@@ -208,14 +209,14 @@ class _Splitter:
         has_code = any(all(code.start_byte not in inner for inner in inner_ranges) for code in parts.get("code", ()))
         if has_code and (value := _value_of(node)):
             initializer = read_initializer(node, owner, f"{_initializer_name(node)}()", value, inner_methods)
-            placed, rest = [self._place(initializer, node), *placed], b""
+            placed, other_clauses = [self._place(initializer, node), *placed], b""
         else:
             literals = [
                 part for part in parts.get("literal", ()) if all(part.start_byte not in r for r in inner_ranges)
             ]
             code = cutting.without_comments(text, origin, [*parts.get("comment", ()), *inner_methods], literals)
-            rest = cutting.cut(code, [start.start_byte - origin for start in parts.get("start", ())])
-        self._take(end, owner if reusable else None, tuple(placed), rest)
+            other_clauses = cutting.cut(code, [start.start_byte - origin for start in parts.get("start", ())])
+        self._take(end, owner if reusable else None, tuple(placed), other_clauses)
 
     def _run(self, start: int, end: int, owner: str) -> None:
         run = self._runs.get(start)
@@ -230,9 +231,9 @@ class _Splitter:
         last = first + self._source.count(b"\n", node.start_byte, node.end_byte)
         return Placed(method, node.start_byte - self._position, first, last)
 
-    def _take(self, end: int, owner: str | None, methods: tuple[Placed, ...] = (), rest: bytes = b"") -> None:
+    def _take(self, end: int, owner: str | None, methods: tuple[Placed, ...] = (), other_clauses: bytes = b"") -> None:
         if end > self._position:
-            self._pieces.append(Piece(self._source[self._position : end], owner, methods, rest))
+            self._pieces.append(Piece(self._source[self._position : end], owner, methods, other_clauses))
             self._position = end
 
 

@@ -63,7 +63,7 @@ def read_member(text: bytes, offset: int, owner: str, is_among_enum_entries: boo
         last_line = first_line + text.count(b"\n", offset + unit.start, offset + unit.end)
         methods.append(Placed(member.read(unit), offset + unit.start, first_line, last_line))
     if not methods:
-        return Piece(text, owner, rest=cutting.cut(member.code, ()))
+        return Piece(text, owner, other_clauses=cutting.cut(member.code, ()))
     return Piece(text, owner, () if is_test(methods[0].method) else tuple(methods))
 
 

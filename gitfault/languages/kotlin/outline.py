@@ -39,10 +39,10 @@ def read_outline(source: bytes, earlier: Outline | None = None) -> Outline:
     if b"\n<<<<<<<" in source:
         source = without_conflicts(source)
     known = earlier.pieces if earlier else []
-    splitter = _Splitter(source, known)
+    splitter = _KotlinSplitter(source, known)
     if not splitter.is_balanced:
         source = balanced(source, _with_plain_literals(source), _TOP_LEVEL_WORDS)
-        splitter = _Splitter(source, known)
+        splitter = _KotlinSplitter(source, known)
     return assemble(without_lifecycle_methods(splitter.pieces, source), earlier, len(source), "Kotlin")
 
 
@@ -69,7 +69,7 @@ class _Scope:
     is_among_enum_entries: bool = False
 
 
-class _Splitter:
+class _KotlinSplitter:
     def __init__(self, source: bytes, known: list[Piece]) -> None:
         self.pieces: list[Piece] = []
         self.is_balanced = True
@@ -214,7 +214,7 @@ class _Splitter:
     def _add(self, piece: Piece) -> None:
         self.pieces.append(piece)
         self._position += len(piece.text)
-        if piece.rest or piece.methods:
+        if piece.other_clauses or piece.methods:
             self._next_known = self._known_index.get(piece.text, self._next_known - 1) + 1
 
     def _take(self, end: int) -> None:

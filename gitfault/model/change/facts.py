@@ -9,7 +9,7 @@ from gitfault.features.feature import Topic
 from gitfault.history.columns import Mask, Rows
 from gitfault.history.moment import month_of
 from gitfault.history.tables import DAY, UNCOMMITTED
-from gitfault.model.reasons import Fact, counted
+from gitfault.model.reasons import Fact, count_or_no
 
 _RECENT_DAYS = 60
 _RISKIEST_SHARE = 0.1
@@ -43,11 +43,11 @@ class ChangeFacts:
         if (total := int(statements[rows].sum())) < 3:
             return None
         if len(rows) > 1:
-            methods = counted(int(np.count_nonzero(statements[rows])), "method")
-            return Fact(f"writes {counted(total, 'statement')} in {methods}", True, 1)
+            methods = count_or_no(int(np.count_nonzero(statements[rows])), "method")
+            return Fact(f"writes {count_or_no(total, 'statement')} in {methods}", True, 1)
         if is_new[rows[0]] and total == sizes[rows[0]]:
-            return Fact(f"a new method of {counted(total, 'statement')}", True, 1)
-        return Fact(f"writes {counted(total, 'statement')}", True, 1)
+            return Fact(f"a new method of {count_or_no(total, 'statement')}", True, 1)
+        return Fact(f"writes {count_or_no(total, 'statement')}", True, 1)
 
     def _new_branches(self, rows: Rows) -> Fact | None:
         now, before, edits = self._features.now, self._features.before, self._edits
@@ -56,7 +56,7 @@ class ChangeFacts:
         if (count := min(int(growth[rows].sum()), round(self._features.added_branches[rows].sum() * 1.1))) < 1:
             return None
         untested = "" if edits.table.test_files[rows].any() else " and no test"
-        return Fact(f"adds {counted(count, 'branch', 'branches')}{untested}", True, 3)
+        return Fact(f"adds {count_or_no(count, 'branch', 'branches')}{untested}", True, 3)
 
     def _rewriting(self, rows: Rows) -> Fact | None:
         features, table, old = self._features, self._edits.table, self._edits.old_clauses
@@ -77,20 +77,20 @@ class ChangeFacts:
             ("use of a lock", "uses of locks", before.locks, now.locks),
         ):
             if (lost := min(int((old_count - count)[rows].sum()), int(table.erased[rows].sum()))) > 0:
-                return Fact(f"removes {counted(lost, name, plural)}", True, 3)
-        return Fact(f"rewrites {counted(conditions, 'condition')}", True, 2) if conditions else None
+                return Fact(f"removes {count_or_no(lost, name, plural)}", True, 3)
+        return Fact(f"rewrites {count_or_no(conditions, 'condition')}", True, 2) if conditions else None
 
     def _new_calls(self, rows: Rows) -> Fact | None:
         count = self._features.new_callees[rows[0]]
         if len(rows) > 1 or self._edits.is_new[rows[0]] or count < 2:
             return None
-        return Fact(f"calls {counted(count, 'method')} that it did not call before", True, 0.7)
+        return Fact(f"calls {count_or_no(count, 'method')} that it did not call before", True, 0.7)
 
     def _content(self, rows: Rows) -> Fact | None:
         statements = self._features.now.statements[rows[0]]
         if len(rows) > 1 or self._edits.is_new[rows[0]] or statements < _LONG_METHOD:
             return None
-        return Fact(f"edits a method of {counted(statements, 'statement')}", True, 0.7)
+        return Fact(f"edits a method of {count_or_no(statements, 'statement')}", True, 0.7)
 
     def _age(self, rows: Rows) -> Fact | None:
         history, commits = self._edits.history, self._edits.table.commit[rows]
@@ -98,7 +98,7 @@ class ChangeFacts:
         if not touched.any() or history.ids[commits[0]] == UNCOMMITTED:  # It has no date of its own.
             return None
         days = (history.commits.time[commits].max() - self._newest(touched)) // DAY
-        when = f"{counted(days, 'day')} earlier" if days else "less than a day earlier"
+        when = f"{count_or_no(days, 'day')} earlier" if days else "less than a day earlier"
         return Fact(f"changes code that was written {when}", True, 1) if 0 <= days <= _RECENT_DAYS else None
 
     def _standing(self, rows: Rows) -> Fact | None:
@@ -123,7 +123,7 @@ class ChangeFacts:
             if (fixes := int(places.fixes[rows].max())) >= fewest:
                 place = one if len(rows) == 1 else several
                 return Fact(
-                    f"earlier changes to {place} needed {counted(fixes, 'bug fix', 'bug fixes')}", True, 2, shared
+                    f"earlier changes to {place} needed {count_or_no(fixes, 'bug fix', 'bug fixes')}", True, 2, shared
                 )
         return None
 
