@@ -16,7 +16,7 @@ from gitfault.history.tables import NONE
 from gitfault.labels.fixes import evidence, own_likelihoods, relations
 from gitfault.labels.fixes.classifier import Vocabulary, shipped_classifier
 from gitfault.labels.fixes.glossary import Meaning, look_up
-from gitfault.labels.fixes.messages import parse_message, words_of
+from gitfault.labels.fixes.messages import parse_message, words_in_message
 
 FIX = "Fix NPE when the cart is empty"
 
@@ -392,7 +392,7 @@ def test_names_and_ids_do_not_reach_the_classifier():
     one = "SHOP-1 Fix CartService.add()\n\nSigned-off-by: Developer <developer@example.com>"
     other = "TILL-22 Fix TillReader.read()\n"
 
-    assert words_of(one) == words_of(other)
+    assert words_in_message(one) == words_in_message(other)
 
 
 class Graph:

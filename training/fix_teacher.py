@@ -41,7 +41,7 @@ def prose(message: str) -> str:
     return _IDENTIFIER.sub(lambda name: "exception" if name[0].endswith(("Exception", "Error")) else "xyz", short)
 
 
-class Teacher(torch.nn.Module):
+class Teacher(torch.nn.Module):  # type: ignore[misc, unused-ignore]  # torch need not be installed
     def __init__(self) -> None:
         super().__init__()
         self.tokenizer = AutoTokenizer.from_pretrained(MODEL)

@@ -40,7 +40,7 @@ class UnseenYear(NamedTuple):
 def fit_prior(years: YearsByProject, directions: list[int], *, with_trees: bool = True) -> Regressor:
     examples = [year for project in years.values() for year in project if year.fixes >= FEWEST_FIXES]
     # A year with many fixes should count more than one with few, but not in proportion.
-    weights = [(50 / (year.targets @ year.weights)) ** 0.5 for year in examples]
+    weights = [float(50 / (year.targets @ year.weights)) ** 0.5 for year in examples]
     rows = stacked(examples, [np.zeros(len(year.features)) for year in examples], weights)
     first, intercept = fit_linear(scaling_of(rows.features), rows, directions, RIDGE)
     # Only the top of a list is read, so a second fit gives more weight to the methods that the first put there.

@@ -125,9 +125,9 @@ def judge_unseen(years: YearsByProject, directions: list[int]) -> Iterator[Unsee
 
 def _judged(project: str, year: ChangeExamples, model: ChangeModel) -> UnseenYear:
     expected, (first, commit) = model.expected(year.features, year.exposure), year.commits()
-    of_edits = Outcomes(expected, rest_of_commit(expected, commit), year.faults > 0)
-    methods = Outcomes(*(column[year.is_method] for column in of_edits))
-    commits = Outcomes(np.bincount(commit, expected), np.zeros(len(first)), year.commit_is_faulty[first])
+    is_method = year.is_method
+    methods = Outcomes(expected[is_method], rest_of_commit(expected, commit)[is_method], year.faults[is_method] > 0)
+    commits = Outcomes(np.bincount(commit, expected).astype(float), np.zeros(len(first)), year.commit_is_faulty[first])
     lines = np.bincount(commit, year.changed_lines).astype(float)
     return UnseenYear(project, methods, commits, lines, model.level)
 

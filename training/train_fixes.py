@@ -22,7 +22,7 @@ from gitfault.history.columns import Floats, Mask
 from gitfault.labels.fixes import classifier
 from gitfault.labels.fixes.classifier import THRESHOLD, UNIT, UNKNOWN, Classifier, Vocabulary
 from gitfault.labels.fixes.diffs import CommitDiffs
-from gitfault.labels.fixes.messages import GROUP_OF, parse_message, stem, without_trailers, words_of
+from gitfault.labels.fixes.messages import GROUP_OF, parse_message, stem, without_trailers, words_in_message
 from gitfault.storage.files import replace_file
 
 FEWEST_PROJECTS = 4  # A term that fewer use is somebody's jargon.
@@ -51,7 +51,7 @@ class TrainingData:
 
 def word_matrix(examples: Sequence[Example], names: set[str]) -> tuple[Any, list[tuple[str, str]]]:
     texts = [parse_message(example.message).text for example in examples]
-    vocabulary = Vocabulary(sorted(set(chain.from_iterable(map(words_of, texts))) - names))
+    vocabulary = Vocabulary(sorted(set(chain.from_iterable(map(words_in_message, texts))) - names))
     found = vocabulary.find(texts)
     terms, columns = np.unique(found.terms, return_inverse=True)
     _, projects = np.unique([example.project for example in examples], return_inverse=True)

@@ -11,11 +11,12 @@ import csv
 import json
 import os
 import pickle
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, replace
 from functools import lru_cache
 from pathlib import Path
+from typing import Any, TypeVar
 
 import numpy as np
 from regression import regress
@@ -55,6 +56,8 @@ LOWERING = frozenset(
     b"""added_clauses twin_was_edited moves_code edit_size commit_size place_on_shortlist missing_variables
     new_variables needs_own_members needs_new_members twin_has_words named_for_old named_for_new""".decode().split()
 )
+
+_Result = TypeVar("_Result")
 
 
 class Matches(Table):
@@ -101,14 +104,16 @@ def fit_shortlist(examples: list[Example]) -> Weights:
     slopes = by_name(PairFeatures._fields, fit(features, PairFeatures._fields, np.concatenate(labels), weights))
     sampled = [example.pairs.features for example in examples if example.is_sampled]
     scores = -np.sort(-log_odds(np.concatenate(sampled), PairFeatures._fields, slopes))
-    limits = {name: round(float(scores[int(pairs * len(sampled))]), 3) for name, pairs in PAIRS_FOR_EACH_FIX.items()}
+    limits: dict[str, Any] = {
+        name: round(float(scores[int(pairs * len(sampled))]), 3) for name, pairs in PAIRS_FOR_EACH_FIX.items()
+    }
     return replace(shipped_weights(), shortlist=slopes, **limits)
 
 
 def find_all_matches(examples: list[Example], shortlists: list[Shortlist]) -> Matches:
     code = lru_cache(1000)(lambda stored: MethodCode.read(stored.key, stored.clauses, KEYWORDS, stored.file_text))
     edits = lru_cache(100)(lambda old, new: MethodEdits(code(old), code(new)))
-    rows = []
+    rows: list[Mapping[str, object]] = []
     for number, (example, shortlist) in enumerate(zip(examples, shortlists, strict=True)):
         pairs, is_missed = shortlist.pairs, np.array(example.labels(shortlist.pairs), bool)
         weights = weights_of(example, is_missed)
@@ -169,10 +174,11 @@ def judge(examples: list[Example], matches: Matches, scores: Floats) -> None:
             matches.is_missed & (best[matches.example] >= limit) & (scores >= limit - SIBLING_DISCOUNT)
         )
         found = set(zip(right.example.tolist(), right.twin.tolist(), strict=True))
-        repeated, taken_back = [], []
+        repeated: list[float] = []
+        taken_back: list[float] = []
         for number, example in enumerate(examples):
             if example.missed and not example.read_pair:
-                recall = np.mean([(number, twin) in found for twin in {twin for _, twin in example.missed}])
+                recall = float(np.mean([(number, twin) in found for twin in {twin for _, twin in example.missed}]))
                 (taken_back if example.edit_taken_back else repeated).append(recall)
         print(
             f"flagged {flagged:.3f}: recall {np.mean(repeated):.3f} of {len(repeated)} repeated fixes, "
@@ -219,10 +225,10 @@ def opened(clones: Path, work: Path, name: str) -> Iterator[ProjectExamples]:
         yield ProjectExamples(name, project, blobs)
 
 
-def kept(file: Path, make: Callable[..., object], *arguments: object) -> object:
+def kept(file: Path, make: Callable[[str], _Result], project: str) -> _Result:
     if not file.exists():
         print(f"making {file.name}", flush=True)
-        replace_file(file, pickle.dumps(make(*arguments)))
+        replace_file(file, pickle.dumps(make(project)))
     return pickle.loads(file.read_bytes())
 
 
@@ -254,7 +260,7 @@ def main() -> None:
     shortlisted = [row for name, file in files.items() for row in kept(Path(f"{file}.code"), with_code, name)]
     for name in dict.fromkeys(label["project"] for label in labels):
         shortlisted += kept(args.work / f"{name.replace('/', '+')}.read", with_labels, name)
-    examples, shortlists = map(list, zip(*shortlisted, strict=True))
+    examples, shortlists = [example for example, _ in shortlisted], [shortlist for _, shortlist in shortlisted]
     weights = fit_confidence(examples, find_all_matches(examples, shortlists), weights)
     replace_file(WEIGHTS_FILE, json.dumps(asdict(weights), indent=1).encode() + b"\n")
 

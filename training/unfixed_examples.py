@@ -25,9 +25,9 @@ from gitfault.languages import language_of
 from gitfault.languages.clauses import words_of
 from gitfault.languages.outline import Key
 from gitfault.unfixed_copies.confidence import Weights
-from gitfault.unfixed_copies.edits import Edit, MethodEdits
+from gitfault.unfixed_copies.edits import MethodEdits, StatementEdit
 from gitfault.unfixed_copies.shortlist import Shortlist, small_changes
-from gitfault.unfixed_copies.sources import Sources
+from gitfault.unfixed_copies.sources import VersionReader
 from gitfault.unfixed_copies.statements import MethodCode, words_in
 from gitfault.unfixed_copies.twins import Pairs, TraitReader, TwinIndex
 
@@ -67,7 +67,7 @@ class ProjectExamples:
     def __init__(self, name: str, project: Project, blobs: BlobReader) -> None:
         self._name, self._past = name, project.past("HEAD")
         self._history, self._versions = self._past.history, self._past.history.versions
-        self._sources = Sources(self._past.moment, blobs, {})
+        self._sources = VersionReader(self._past.moment, blobs, {})
         self._traits = TraitReader(self._history)
         is_fix = (self._past.fixes.likelihoods(self._past.moment) >= THRESHOLD) & ~self._past.ignored
         self._made = np.flatnonzero(is_fix[self._versions.commit])
@@ -110,20 +110,22 @@ class ProjectExamples:
             is_taken_back = example.edit_taken_back and any(twin == missed for _, missed in example.missed)
             holding_twin = self._history.first_parents[commit] if is_taken_back else commit
             locations = sources.before(change), sources.after(change), sources.at_commit(twin, holding_twin)
-            if all(map(sources.file, locations)):
-                clauses = [sources.file(at).outline.methods[at.key].clauses for at in locations]
+            files, codes = [*filter(None, map(sources.file, locations))], [*filter(None, map(sources.code, locations))]
+            if len(files) == len(locations):
+                clauses = [file.outline.methods[at.key].clauses for file, at in zip(files, locations, strict=True)]
                 words = sorted(set(words_of(b" ".join(clauses[1:]))))
-                example.code[change, twin] = tuple(
-                    Code(at.key, own, b" ".join(filter(sources.code(at).file_text.__contains__, words)))
-                    for at, own in zip(locations, clauses, strict=True)
+                before, after, of_twin = (
+                    Code(at.key, own, b" ".join(filter(code.file_text.__contains__, words)))
+                    for at, own, code in zip(locations, clauses, codes, strict=True)
                 )
+                example.code[change, twin] = before, after, of_twin
         return shortlist
 
     def _repeats(self) -> tuple[dict[int, list[tuple[int, int, int]]], dict[int, list[tuple[int, int]]]]:
         """By commit: each change with the later one that repeats it and that one's anchor, or with one of its own."""
         versions, times = self._versions, self._past.moment.times
         sizes = np.bincount(versions.commit, versions.written + versions.erased)
-        anchors_by_edit = defaultdict(dict)
+        anchors_by_edit: dict[Hashable, dict[int, int]] = defaultdict(dict)
         changes = small_changes(self._history, self._made)
         for change in changes[np.argsort(versions.file[changes], kind="stable")].tolist():
             after = self._sources.after(change)
@@ -146,9 +148,9 @@ class ProjectExamples:
     def _as_it_was(self, commit: int, repeats: list[tuple[int, int, int]], is_sampled: bool) -> Example:
         versions, live, missed = self._versions, self._live_at(commit), set()
         for change, repeat, anchor in repeats:
-            anchor_clause = self._traits.clauses(versions.previous[[repeat]]).traits[anchor : anchor + 1]
+            anchor_clause = self._traits.clauses(np.array([versions.previous[repeat]])).values[anchor : anchor + 1]
             for twin in live[versions.method[live] == versions.method[repeat]].tolist():
-                has_anchor = np.isin(anchor_clause, self._traits.clauses(np.array([twin])).traits).any()
+                has_anchor = np.isin(anchor_clause, self._traits.clauses(np.array([twin])).values).any()
                 if has_anchor and versions.digest[twin] != versions.digest[repeat]:
                     missed.add((change, twin))
         pairs = self._pairs(live, self._made[versions.commit[self._made] == commit])
@@ -170,7 +172,9 @@ class ProjectExamples:
         return live[self._versions.signature[live] > 0]
 
 
-def _signatures(old: MethodCode, new: MethodCode, keywords: frozenset[bytes]) -> Iterator[tuple[Hashable, Edit]]:
+def _signatures(
+    old: MethodCode, new: MethodCode, keywords: frozenset[bytes]
+) -> Iterator[tuple[Hashable, StatementEdit]]:
     """Yield what two changes must have in common to count as the same edit. Trivial edits have no signature."""
     change = MethodEdits(old, new)
     for edit in change.edits:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from gitfault.api.project import Project, Source
-from gitfault.git.objects import BlobReader, tree_files
+from gitfault.git.objects import read_blobs, tree_files
 from gitfault.history.columns import Rows, among
 from gitfault.history.inventory import Inventory
 from gitfault.history.method import Method
@@ -71,7 +71,5 @@ def read_sources(project: Project, source: Source, paths: Iterable[str]) -> dict
     files = tree_files(project.repo, pending.base, *wanted) if few else project.files(pending.base)
     blobs = {path: blob for blob, path in files if path in wanted}
     blobs |= {path: new for path, _, new in pending.changes if new and path in wanted}
-    stored = [blob for blob in blobs.values() if blob not in pending.contents]
-    with BlobReader(project.repo) as reader:
-        contents = pending.contents | dict(zip(stored, reader.read(stored), strict=True))
-    return {path: text if isinstance(text := contents.get(blobs.get(path, "")), bytes) else b"" for path in wanted}
+    contents = read_blobs(project.repo, blobs, pending.contents)
+    return {path: contents.get(path, b"") for path in wanted}

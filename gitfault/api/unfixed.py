@@ -166,9 +166,9 @@ def _search(
     project: Project, source: Source, fix_likelihoods: Floats, memo: Memo | None = None
 ) -> Iterator["CopySearch"]:
     from gitfault.unfixed_copies.search import CopySearch
-    from gitfault.unfixed_copies.sources import Sources
+    from gitfault.unfixed_copies.sources import VersionReader
 
     past = project.past(source)
     with BlobReader(project.repo) as blobs:
-        sources = Sources(past.moment, blobs, project.resolve(source).contents)
+        sources = VersionReader(past.moment, blobs, project.resolve(source).contents)
         yield CopySearch(past, fix_likelihoods, sources, memo or Memo(), project.progress)

@@ -25,9 +25,8 @@ class Calls:
 
     def from_callers(self, amounts: Numbers) -> Floats:
         """Sum an amount over the methods that call each method."""
-        return (np.bincount(self.called, exact(amounts)[self.caller], self.size) / np.maximum(self.namesakes, 1))[
-            self.own
-        ]
+        sums = np.bincount(self.called, exact(amounts)[self.caller], self.size)
+        return (sums / np.maximum(self.namesakes, 1))[self.own]
 
     def from_callees(self, amounts: Numbers) -> Floats:
         """Sum an amount over the project's methods that each method calls."""

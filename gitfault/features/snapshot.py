@@ -49,9 +49,8 @@ class Snapshot:
 
     def by_method(self, amounts: Numbers) -> Floats:
         """Sum an amount for each change over each method."""
-        return np.bincount(self.method_of_change, exact(amounts), len(self) + 1).astype(float)[
-            self.position_of_identity
-        ]
+        sums = np.bincount(self.method_of_change, exact(amounts), len(self) + 1).astype(float)
+        return sums[self.position_of_identity]
 
     def most_by_method(self, amounts: Numbers, default: float) -> Floats:
         most = np.full(len(self) + 1, -np.inf)

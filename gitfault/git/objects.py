@@ -1,6 +1,6 @@
 """Reads trees and blobs."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from enum import Enum
 from itertools import filterfalse, islice
@@ -87,12 +87,18 @@ def tree_files(repo: Repository, commit: str, *paths: str, endings: tuple[str, .
 
 def read_files(repo: Repository, commit: str, *paths: str) -> dict[str, bytes]:
     """Return the content of those `paths` that are readable files in a commit."""
-    files = [file for file in tree_files(repo, commit, *paths) if file.path in paths]
-    if not files:
-        return {}
-    with BlobReader(repo) as reader:
-        contents = zip(files, reader.read(file.blob for file in files), strict=True)
-        return {file.path: content for file, content in contents if isinstance(content, bytes)}
+    return read_blobs(repo, {file.path: file.blob for file in tree_files(repo, commit, *paths) if file.path in paths})
+
+
+def read_blobs(
+    repo: Repository, blobs: Mapping[str, str], unstored: Mapping[str, bytes | Absent] | None = None
+) -> dict[str, bytes]:
+    """Read the blob of each path, and leave out the unreadable. `unstored` holds those of the working tree."""
+    contents = dict(unstored or {})
+    if stored := [blob for blob in blobs.values() if blob not in contents]:
+        with BlobReader(repo) as reader:
+            contents |= zip(stored, reader.read(stored), strict=True)
+    return {path: content for path, blob in blobs.items() if isinstance(content := contents[blob], bytes)}
 
 
 def read_large_file(repo: Repository, revision: str, path: str) -> bytes | None:

@@ -101,12 +101,17 @@ def among(values: Ints, others: Ints) -> Mask:
     return ordered.take(np.searchsorted(ordered, values), mode="clip") == values
 
 
-def count_equal(*columns: Ints) -> Rows:
-    """For each row, how many rows have the same values in all columns."""
+def row_hashes(*columns: Ints) -> Ints:
+    """Mix each row's values into one number."""
     hashes = np.zeros(len(columns[0]), np.int64)
     for column in columns:
         hashes = hashes * 1_000_003 + column.astype(np.int64)
-    _, kind, counts = np.unique(hashes, return_inverse=True, return_counts=True)
+    return hashes
+
+
+def count_equal(*columns: Ints) -> Rows:
+    """For each row, how many rows have the same values in all columns."""
+    _, kind, counts = np.unique(row_hashes(*columns), return_inverse=True, return_counts=True)
     return counts[kind]
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gitfault.git.config import attributes, mapped_authors
-from gitfault.git.objects import BlobReader, tree_files
+from gitfault.git.objects import read_blobs, tree_files
 from gitfault.git.repository import Repository
 from gitfault.git.worktree import Uncommitted
 from gitfault.history.columns import Mask, Rows, numbered
@@ -35,11 +35,8 @@ class Conventions:
         files = tree_files(repo, commit, endings=(_ATTRIBUTES, _MAILMAP, _IGNORED_REVS))
         blobs: dict[str, str | None] = {path: blob for blob, path in files if is_convention(path)}
         blobs |= {path: new for path, _, new in (uncommitted.changes if uncommitted else ()) if is_convention(path)}
-        contents = dict(uncommitted.contents) if uncommitted else {}
-        if stored := [blob for blob in blobs.values() if blob and blob not in contents]:
-            with BlobReader(repo) as reader:
-                contents |= zip(stored, reader.read(stored), strict=True)
-        texts = {path: text for path in sorted(blobs) if isinstance(text := contents.get(blobs[path] or ""), bytes)}
+        present = {path: blob for path in sorted(blobs) if (blob := blobs[path])}
+        texts = read_blobs(repo, present, uncommitted.contents if uncommitted else None)
         mailmap, revs = texts.pop(_MAILMAP, b""), texts.pop(_IGNORED_REVS, b"").decode("utf-8-sig", "replace")
         return cls(
             {path: text for path, text in texts.items() if b"linguist-" in text},

@@ -66,26 +66,26 @@ class Edits:
         rows = _in_order(history, rows)
         edit_of_method = np.full(len(versions), NONE)
         edit_of_method[versions.method[rows]] = np.arange(len(rows))
-        steps = np.flatnonzero(in_range[versions.commit] & (edit_of_method[versions.method] != NONE))
-        step_versions, edit = versions.take(steps), edit_of_method[versions.method[steps]]
+        changed = np.flatnonzero(in_range[versions.commit] & (edit_of_method[versions.method] != NONE))
+        changes, edit = versions.take(changed), edit_of_method[versions.method[changed]]
 
         def summed(edit: Ints, amounts: Numbers) -> Ints:
             return np.bincount(edit, amounts, len(rows)).astype(int)
 
-        touched = _old_clauses(history, steps, edit)
+        touched = _old_clauses(history, changed, edit)
         own = in_range[touched.written_by]
         undone = summed(touched.edit, touched.count * (own & touched.removed))
         table = EditTable.zeros(len(rows))
         table.version, table.previous = rows, _versions_at(bases, versions.method[rows], len(versions))
         table.commit = versions.commit[rows]
-        by_size = np.lexsort((*_age_keys(history, step_versions.commit), step_versions.written))
-        table.commit[edit[by_size]] = step_versions.commit[by_size]  # Of several values for a row, the last stays.
+        by_size = np.lexsort((*_age_keys(history, changes.commit), changes.written))
+        table.commit[edit[by_size]] = changes.commit[by_size]  # Of several values for a row, the last stays.
         only_new, only_old = _differing_clauses(history, table)
-        table.written = np.clip(summed(edit, step_versions.written) - undone, 0, only_new)
-        table.erased = np.clip(summed(edit, step_versions.erased) - undone, 0, only_old)
+        table.written = np.clip(summed(edit, changes.written) - undone, 0, only_new)
+        table.erased = np.clip(summed(edit, changes.erased) - undone, 0, only_old)
         table.retyped = np.minimum(only_new, only_old)
         replaced = np.minimum(table.written, table.erased)
-        table.conditions_changed = np.minimum(summed(edit, step_versions.conditions_changed), replaced)
+        table.conditions_changed = np.minimum(summed(edit, changes.conditions_changed), replaced)
         table.test_files = history.commits.test_files[in_range].max(initial=0)
         return cls(history, table, touched.where(~own & (~touched.removed | (table.erased[touched.edit] > 0))))
 

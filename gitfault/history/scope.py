@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from gitfault.git.objects import BlobReader, TreeFile, sizes, tree_files
+from gitfault.git.objects import TreeFile, read_blobs, sizes, tree_files
 from gitfault.git.repository import Repository
 from gitfault.languages import NAMES, SUFFIXES, suffix_of
 from gitfault.languages.builds import BUILD_FILE_ENDINGS, BuildModule, is_build_file, read_modules
@@ -54,9 +54,7 @@ def build_modules(repo: Repository, cache: Cache, commit: str) -> list[BuildModu
     key = fingerprint(files, repo.promised_packs())
     if entry := cache.read("builds", key):
         return [BuildModule(**values) for values in entry.values]
-    with BlobReader(repo) as reader:
-        contents = zip(files, reader.read(file.blob for file in files), strict=True)
-        modules = read_modules({file.path: content for file, content in contents if isinstance(content, bytes)})
+    modules = read_modules(read_blobs(repo, {file.path: file.blob for file in files}))
     cache.write("builds", key, Entry([module._asdict() for module in modules]), keep=_KEPT_BUILDS)
     return modules
 

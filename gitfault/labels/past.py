@@ -8,7 +8,7 @@ import numpy as np
 from gitfault.history.columns import Mask
 from gitfault.history.past import Past
 from gitfault.history.tables import OlderHistoryNeededError
-from gitfault.labels.fixes import FixLabels, Verdict
+from gitfault.labels.fixes import FixLabels, FixVerdict
 from gitfault.languages.production import Role
 
 
@@ -23,7 +23,7 @@ class LabelledPast(Past):
             raise OlderHistoryNeededError
         return FixLabels(self.repo, self.moment, self.settings, self.cache)
 
-    def product_fixes(self) -> list[Verdict]:
+    def product_fixes(self) -> list[FixVerdict]:
         """The fixes, without those that changed only code which the build does not ship, such as examples."""
         versions, roles = self.history.versions, self.roles(self.moment)
         unshipped = self.moment.live_files.where([role in (Role.TEST, Role.SAMPLE, Role.BUILD) for role in roles])

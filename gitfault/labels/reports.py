@@ -1,4 +1,4 @@
-"""Describes what the labels rest on, for people to check: the bug fixes, their causes, and a method's history."""
+"""Describes the basis of the labels, for people to check: the bug fixes, their causes, and a method's history."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -12,10 +12,10 @@ from gitfault.history.log import events_of
 from gitfault.history.moment import day_of
 from gitfault.history.tables import ChangeKind, method_id
 from gitfault.labels.faults import FaultLabels
-from gitfault.labels.fixes import THRESHOLD, Verdict
+from gitfault.labels.fixes import THRESHOLD, FixVerdict
 from gitfault.labels.past import LabelledPast
 from gitfault.labels.szz import Szz
-from gitfault.languages.measures import name_of
+from gitfault.languages.measures import name_of, unnumbered
 
 _CHANGE_NAMES = {
     ChangeKind.INTRODUCED: "introduced",
@@ -113,7 +113,7 @@ def past_fixes(past: LabelledPast, rows: Sequence[int]) -> list[list[CommitSumma
     ]
 
 
-def _report(past: LabelledPast, fixes: Sequence[Verdict]) -> list[FixReport]:
+def _report(past: LabelledPast, fixes: Sequence[FixVerdict]) -> list[FixReport]:
     szz, reported = Szz(past), past.fixes.report_times()
     texts = _messages(past, [row for fix in fixes for row in (fix.commit, fix.deciding_commit)])
     inducers = [szz.inducers(fix.commit, texts[fix.commit].text, int(reported[fix.commit])) for fix in fixes]
@@ -153,6 +153,6 @@ def _names_of(change: ChangeKind) -> tuple[str, ...]:
 
 def _name(past: LabelledPast, version: int) -> MethodName:
     versions, strings = past.history.versions, past.history.strings
-    path, signature = strings[versions.path[version]], strings[versions.signature[version]].partition("#")[0]
+    path, signature = strings[versions.path[version]], unnumbered(strings[versions.signature[version]])
     class_name = class_of(strings[versions.owner[version]], path)
     return MethodName(method_id(versions.id.item(version)), path, class_name, name_of(signature), signature)

@@ -15,7 +15,7 @@ import numpy as np
 from gitfault.git.commits import messages
 from gitfault.history.columns import Ints, Mask, Rows
 from gitfault.history.tables import NONE, BlameKind, Blames
-from gitfault.labels.fixes.relations import is_ancestor
+from gitfault.labels.fixes.relations import precedes
 from gitfault.labels.past import LabelledPast
 from gitfault.labels.trackers import named_ids
 
@@ -115,7 +115,7 @@ class Szz:
         commits = self._history.versions.commit[versions]
         commits = commits[(commits < fix) & (moment.times[commits] <= (reported or moment.time))]
         for commit in sorted(set(commits.tolist()), key=self._recency, reverse=True):
-            if self._history.ids[commit].startswith(prefixes) and is_ancestor(moment, commit, fix):
+            if self._history.ids[commit].startswith(prefixes) and precedes(moment, commit, fix):
                 yield commit
 
     def _changes_to_same_files(self, fix: int) -> Rows:

@@ -17,7 +17,7 @@ from gitfault.languages.measures import name_of, unnumbered
 from gitfault.unfixed_copies.findings import EditKind, SourceLine, UnfixedCopy
 from gitfault.unfixed_copies.matching import Match
 from gitfault.unfixed_copies.memo import Memo
-from gitfault.unfixed_copies.sources import Location, Sources
+from gitfault.unfixed_copies.sources import Location, VersionReader
 
 
 class Spot(NamedTuple):
@@ -57,7 +57,7 @@ class _Excerpt(NamedTuple):
 
 
 class Describer:
-    def __init__(self, past: Past, sources: Sources, memo: Memo) -> None:
+    def __init__(self, past: Past, sources: VersionReader, memo: Memo) -> None:
         self._past, self._history = past, past.history
         self._sources, self._memo = sources, memo
 

@@ -50,7 +50,7 @@ class Hunk(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Edit:
+class StatementEdit:
     kind: EditKind
     hunk: Hunk
     anchor: int  # the old statement that a twin must have: the edited or guarded one, or one beside an insertion
@@ -88,7 +88,7 @@ class MethodEdits:
         ]
         self.edits = [edit for hunk in self.hunks for edit in self._edits_in(hunk)]
 
-    def _edits_in(self, hunk: Hunk) -> Iterator[Edit]:
+    def _edits_in(self, hunk: Hunk) -> Iterator[StatementEdit]:
         if len(hunk.removed) > _MOST_REMOVED or len(hunk.added) > _MOST_ADDED:
             return
         if self._only_regroups(hunk) or self._only_exits_early(hunk):
@@ -108,11 +108,11 @@ class MethodEdits:
         for position in unpaired:
             old = self._old[position]
             kind: EditKind = "changed statement" if main else "removed statement"
-            yield Edit(kind, hunk, position, range(len(old.tokens)), main, old, main or _NOTHING)
+            yield StatementEdit(kind, hunk, position, range(len(old.tokens)), main, old, main or _NOTHING)
         if main and not unpaired and not self._only_structures(hunk, added):
             yield from self._inserted(hunk, added[0] if added[0].is_condition else main)
 
-    def _changed(self, hunk: Hunk, position: int, new: Statement) -> Iterator[Edit]:
+    def _changed(self, hunk: Hunk, position: int, new: Statement) -> Iterator[StatementEdit]:
         old = self._old[position]
         opcodes = SequenceMatcher(None, old.tokens, new.tokens, autojunk=False).get_opcodes()
         spans = [(range(*ends[:2]), range(*ends[2:])) for action, *ends in opcodes if action != "equal"]
@@ -125,20 +125,20 @@ class MethodEdits:
             # One token more on each side tells `a > b` from `a >= b`.
             core = range(max(core.start - 1, 0), min(core.stop + 1, len(old.tokens)))
         kind: EditKind = "changed condition" if old.is_condition else "changed statement"
-        edit = Edit(kind, hunk, position, core, new, taken_out, put_in)
+        edit = StatementEdit(kind, hunk, position, core, new, taken_out, put_in)
         if not self._is_clean_up(edit, old, new):
             yield edit
 
-    def _inserted(self, hunk: Hunk, main: Statement) -> Iterator[Edit]:
+    def _inserted(self, hunk: Hunk, main: Statement) -> Iterator[StatementEdit]:
         before, after = hunk.removed.start - 1, hunk.removed.start
         if main.is_condition and (guarded := self._first_use(set(main.variables), after)):
-            yield Edit("added guard", hunk, *guarded, main, _NOTHING, main)
+            yield StatementEdit("added guard", hunk, *guarded, main, _NOTHING, main)
             return
         kind: EditKind = "added guard" if main.is_condition else "added statement"
         # A guard needs the code that it guards, which is the code after it.
         for anchor in [after] if main.is_condition and after < len(self._old) else [before, after]:
             if 0 < anchor < len(self._old):
-                yield Edit(kind, hunk, anchor, _main_call(self._old[anchor]), main, _NOTHING, main)
+                yield StatementEdit(kind, hunk, anchor, _main_call(self._old[anchor]), main, _NOTHING, main)
 
     def _first_use(self, variables: set[bytes], start: int) -> tuple[int, range] | None:
         """Return the position of a statement, and that of the variable in it."""
@@ -184,7 +184,7 @@ class MethodEdits:
         last = max(position for position in hunk.added if self._new[position] in added)
         return any(statement.is_logging for statement in self._new[last + 1 : last + 2])
 
-    def _is_clean_up(self, edit: Edit, old: Statement, new: Statement) -> bool:
+    def _is_clean_up(self, edit: StatementEdit, old: Statement, new: Statement) -> bool:
         summary = b" ".join(edit.taken_out.shape) + b" => " + b" ".join(edit.put_in.shape)
         before, after = (_TYPE_DETAILS.sub(b"", b"".join(statement.tokens)) for statement in (old, new))
         return (
@@ -194,7 +194,7 @@ class MethodEdits:
             or bool(_CLEAN_UP.fullmatch(summary))
         )
 
-    def _only_renames(self, edit: Edit) -> bool:
+    def _only_renames(self, edit: StatementEdit) -> bool:
         old_names, new_names = edit.taken_out.tokens, edit.put_in.tokens
         swaps_variables = set(edit.differing) == {VARIABLE} and bool(old_names and new_names)
         return swaps_variables and self.new.tokens.isdisjoint(old_names) and self.old.tokens.isdisjoint(new_names)
@@ -229,7 +229,7 @@ def _is_class(token: bytes) -> bool:
     return token[:1].isupper() and not token[1:].isupper()
 
 
-def _only_rewords(edit: Edit, old: Statement) -> bool:
+def _only_rewords(edit: StatementEdit, old: Statement) -> bool:
     """Return whether the edit is to a message."""
     in_arguments_of_error = old.tokens[0] == b"throw" and edit.core.start >= len(("throw", "new", "Error"))
     return (in_arguments_of_error and any(map(is_text, old.tokens))) or any(map(_SENTENCE.fullmatch, edit.differing))

@@ -7,7 +7,7 @@ from itertools import pairwise
 from math import log1p
 from typing import NamedTuple
 
-from gitfault.unfixed_copies.edits import Edit, Hunk, MethodEdits
+from gitfault.unfixed_copies.edits import Hunk, MethodEdits, StatementEdit
 from gitfault.unfixed_copies.statements import VARIABLE, MethodCode, Statement, Tokens, is_text, name_parts, words_in
 
 _CONTEXT = 3  # statements on each side of a place
@@ -58,13 +58,13 @@ class MatchFeatures(NamedTuple):
 
 
 class Match(NamedTuple):
-    edit: Edit
+    edit: StatementEdit
     position: int  # of the twin's statement
     features: MatchFeatures
 
 
 class _Place(NamedTuple):
-    edit: Edit
+    edit: StatementEdit
     position: int  # of the twin's statement
     span: range  # the tokens of the edit's anchor that the twin has there
     variables: list[tuple[bytes, bytes]]  # in that span: each name in the old method, and in the twin
@@ -95,7 +95,7 @@ class _Comparison:
         share = sum(hunk.size for hunk in matched) / sum(hunk.size for hunk in edited)
         return [Match(place.edit, place.position, self._features(place, share)) for place in lacking]
 
-    def _places(self, edit: Edit) -> Iterator[_Place]:
+    def _places(self, edit: StatementEdit) -> Iterator[_Place]:
         """Yield each place with the edit's core, extended as far as the tokens agree."""
         anchor, core = self._old[edit.anchor], edit.core
         shape, wanted = anchor.shape, anchor.shape[core.start : core.stop]

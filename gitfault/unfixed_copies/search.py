@@ -18,7 +18,7 @@ from gitfault.unfixed_copies.findings import UnfixedCopy
 from gitfault.unfixed_copies.matching import MatchFeatures, find_matches
 from gitfault.unfixed_copies.memo import Memo
 from gitfault.unfixed_copies.shortlist import Shortlist, small_changes
-from gitfault.unfixed_copies.sources import Sources
+from gitfault.unfixed_copies.sources import VersionReader
 from gitfault.unfixed_copies.twins import PairFeatures, TraitReader, TwinIndex, still_standing
 
 _COMMITS_AT_ONCE = 200  # This bounds the memory for their pairs.
@@ -38,7 +38,9 @@ class CopySearch:
     `fix_likelihoods` has a number for each commit of the history: how sure it is that the commit is a fix, or 0.
     """
 
-    def __init__(self, past: Past, fix_likelihoods: Floats, sources: Sources, memo: Memo, progress: Progress) -> None:
+    def __init__(
+        self, past: Past, fix_likelihoods: Floats, sources: VersionReader, memo: Memo, progress: Progress
+    ) -> None:
         self._past, self._history, self._versions = past, past.history, past.history.versions
         self._likelihoods = fix_likelihoods * ~past.ignored
         self._sources, self._memo, self._progress = sources, memo, progress
@@ -125,7 +127,7 @@ class CopySearch:
         if not edits or not edits.edits or not (code := self._sources.code(self._sources.live(twin))):
             return None
         # An edit whose result is gone from the fixed method was reverted or redone.
-        made, standing = (self._traits.clauses(np.array([row])).traits for row in (change, self._latest[change]))
+        made, standing = (self._traits.clauses(np.array([row])).values for row in (change, self._latest[change]))
         results = {edits.new.statements[position] for position in np.flatnonzero(among(made, standing)).tolist()}
         scored = [
             (float(log_odds(np.array(match.features), MatchFeatures._fields, self._weights.match)), Spot.of(match))

@@ -27,8 +27,8 @@ class Location(NamedTuple):
     key: Key
 
 
-class Sources:
-    """`unstored` holds the blobs of the working tree, which git does not have."""
+class VersionReader:
+    """Reads the code of methods' versions. `unstored` holds the blobs of the working tree, which git does not have."""
 
     def __init__(self, moment: Moment, blobs: BlobReader, unstored: Mapping[str, bytes | Absent]) -> None:
         self._moment, self._history = moment, moment.history

@@ -14,7 +14,7 @@ from zlib import crc32
 import numpy as np
 
 from gitfault.git.repository import encode
-from gitfault.history.columns import Floats, Ints, Mask, Rows, among, distinct, exact, spans
+from gitfault.history.columns import Floats, Ints, Mask, Rows, among, distinct, exact, row_hashes, spans
 from gitfault.history.pages import read_clauses
 from gitfault.history.tables import ChangeKind, History, Versions
 from gitfault.languages.measures import name_of
@@ -67,49 +67,49 @@ class Pairs:
         return Pairs(self.changes[rows], self.twins[rows], self.features[rows])
 
 
-class Held(NamedTuple):
+class Traits(NamedTuple):
     """Traits, and for each the position of its holder in some list of versions."""
 
     holders: Rows
-    traits: Ints
+    values: Ints
 
     @property
     def keys(self) -> Ints:
         """Both in one number. A trait takes 35 bits."""
-        return self.holders.astype(np.int64) << 35 | self.traits
+        return self.holders.astype(np.int64) << 35 | self.values
 
-    def where(self, kept: Mask) -> "Held":
-        return Held(self.holders[kept], self.traits[kept])
+    def where(self, kept: Mask) -> "Traits":
+        return Traits(self.holders[kept], self.values[kept])
 
-    def distinct(self) -> "Held":
+    def distinct(self) -> "Traits":
         keys = distinct(self.keys)
-        return Held(keys >> 35, keys & (1 << 35) - 1)
+        return Traits(keys >> 35, keys & (1 << 35) - 1)
 
 
 class TraitReader:
     def __init__(self, history: History) -> None:
         self.history = history
 
-    def clauses(self, rows: Rows) -> Held:
+    def clauses(self, rows: Rows) -> Traits:
         """Return the fingerprints of these versions' clauses, in their order."""
         fingerprints, _ = read_clauses(self.history, self.history.versions.take(rows))
-        return Held(self._clause_holders(rows), _traits(Trait.CLAUSE, fingerprints))
+        return Traits(self._clause_holders(rows), _traits(Trait.CLAUSE, fingerprints))
 
-    def calls(self, rows: Rows) -> Held:
+    def calls(self, rows: Rows) -> Traits:
         versions = self.history.versions
         holders, positions = spans(versions.callees_offset[rows], versions.callees[rows])
-        return Held(holders, _traits(Trait.CALL, self.history.callees.key[positions]))
+        return Traits(holders, _traits(Trait.CALL, self.history.callees.key[positions]))
 
-    def all(self, rows: Rows) -> list[Held]:
+    def all(self, rows: Rows) -> list[Traits]:
         """Return one item for each kind of `Trait`, in that order."""
         each, holders = np.arange(len(rows)), self._clause_holders(rows)
         fingerprints, origins = read_clauses(self.history, self.history.versions.take(rows))
         return [
-            Held(holders, _traits(Trait.CLAUSE, fingerprints)),
+            Traits(holders, _traits(Trait.CLAUSE, fingerprints)),
             self.calls(rows),
-            Held(each, _traits(Trait.NAME, self._hashed(self.history.versions.signature[rows], name_of))),
-            Held(each, _traits(Trait.STRUCTURE, self._structures(rows))),
-            Held(holders, _traits(Trait.WRITER, self.history.origins.commit[origins])),
+            Traits(each, _traits(Trait.NAME, self._hashed(self.history.versions.signature[rows], name_of))),
+            Traits(each, _traits(Trait.STRUCTURE, self._structures(rows))),
+            Traits(holders, _traits(Trait.WRITER, self.history.origins.commit[origins])),
         ]
 
     def folders(self, rows: Rows) -> Ints:
@@ -120,13 +120,10 @@ class TraitReader:
         return np.array([crc32(encode(part(text))) for text in self.history.texts(used)], np.int64)[places]
 
     def _structures(self, rows: Rows) -> Ints:
-        counts, mixed = self.history.measures_of(rows), np.zeros(len(rows), np.uint32)
-        for count in (
-            *(counts.statements, counts.local_variables, counts.complexity, counts.nesting, counts.call_sites),
-            *(counts.returns, counts.minuses, counts.negations, counts.assignments),
-        ):
-            mixed = mixed * np.uint32(1_000_003) + count.astype(np.uint32)
-        return mixed
+        counts = self.history.measures_of(rows)
+        sizes = (counts.statements, counts.local_variables, counts.complexity, counts.nesting, counts.call_sites)
+        operations = (counts.returns, counts.minuses, counts.negations, counts.assignments)
+        return row_hashes(*sizes, *operations).astype(np.uint32)
 
     def _clause_holders(self, rows: Rows) -> Rows:
         return np.repeat(np.arange(len(rows)), self.history.versions.clauses[rows])
@@ -161,7 +158,7 @@ class TwinIndex:
         holders = self._holders_of([clauses, calls, names, structures, writers, added])
 
         # Only what is in the code itself makes a pair. The other traits then add to its features.
-        matches = [holders.match(held) for held in (clauses, calls, names, structures)]
+        matches = [holders.match(traits) for traits in (clauses, calls, names, structures)]
         keys = distinct(np.concatenate([match.keys for match in matches]))
         keys = keys[versions.method[changes[keys >> 32]] != versions.method[self._live[keys & 0xFFFFFFFF]]]
         change, twins = keys >> 32, self._live[keys & 0xFFFFFFFF]
@@ -196,23 +193,23 @@ class TwinIndex:
     def _before(self, changes: Rows) -> Rows:
         return self._versions.previous[changes].astype(np.intp)
 
-    def _sharing(self, changes: Rows, held: Held, methods: Rows) -> Rows:
-        held = held.where(among(held.traits, _joined(self._reader.all(methods)).traits))
-        matches = self._holders_of([held]).match(held)
+    def _sharing(self, changes: Rows, traits: Traits, methods: Rows) -> Rows:
+        traits = traits.where(among(traits.values, _joined(self._reader.all(methods)).values))
+        matches = self._holders_of([traits]).match(traits)
         change, twins = matches.keys >> 32, self._live[matches.keys & 0xFFFFFFFF]
         is_other = self._versions.method[changes[change]] != self._versions.method[twins]
         return changes[distinct(change[is_other & among(twins, methods)])]
 
-    def _holders_of(self, wanted: list[Held]) -> "_Holders":
+    def _holders_of(self, wanted: list[Traits]) -> "_Holders":
         # Sorting is the slow part, so most traits that nobody asks for are dropped before it.
         may_be_wanted = np.zeros(_FILTER_SIZE, bool)
-        for held in wanted:
-            may_be_wanted[held.traits % _FILTER_SIZE] = True
+        for traits in wanted:
+            may_be_wanted[traits.values % _FILTER_SIZE] = True
         live = self._live_traits
-        return _Holders(live.where(may_be_wanted[live.traits % _FILTER_SIZE]).distinct())
+        return _Holders(live.where(may_be_wanted[live.values % _FILTER_SIZE]).distinct())
 
     @cached_property
-    def _live_traits(self) -> Held:
+    def _live_traits(self) -> Traits:
         return _joined(self._reader.all(self._live))
 
 
@@ -229,20 +226,20 @@ class _Matches(NamedTuple):
 class _Holders:
     """The live methods that hold each trait."""
 
-    def __init__(self, live: Held) -> None:
-        order = np.argsort(live.traits)
-        self._traits, self._holders = live.traits[order], live.holders[order]
+    def __init__(self, live: Traits) -> None:
+        order = np.argsort(live.values)
+        self._traits, self._holders = live.values[order], live.holders[order]
 
-    def match(self, asking: Held) -> _Matches:
-        asking = asking.distinct()
-        starts = np.searchsorted(self._traits, asking.traits)
-        counts = np.searchsorted(self._traits, asking.traits, "right") - starts
+    def match(self, wanted: Traits) -> _Matches:
+        wanted = wanted.distinct()
+        starts = np.searchsorted(self._traits, wanted.values)
+        counts = np.searchsorted(self._traits, wanted.values, "right") - starts
         asked, positions = spans(starts, counts * (counts <= _MOST_HOLDERS))
         rarities = exact(1 - np.log(counts[asked]) / np.log(2 * _MOST_HOLDERS))
-        return _Matches(asking.holders[asked] << 32 | self._holders[positions], rarities)
+        return _Matches(wanted.holders[asked] << 32 | self._holders[positions], rarities)
 
 
-def _edited_clauses(old: Held, new: Held) -> tuple[Held, Held, Held]:
+def _edited_clauses(old: Traits, new: Traits) -> tuple[Traits, Traits, Traits]:
     """Return the clauses that were removed, those that stayed beside an edit, and those that were added."""
     is_removed, is_added = ~among(old.keys, new.keys), ~among(new.keys, old.keys)
     beside = [old.where(_next_to(is_removed, old.holders)), new.where(_next_to(is_added, new.holders))]
@@ -261,8 +258,8 @@ def _traits(kind: Trait, values: Ints) -> Ints:
     return values.astype(np.int64) | int(kind) << 32
 
 
-def _joined(parts: list[Held]) -> Held:
-    return Held(np.concatenate([part.holders for part in parts]), np.concatenate([part.traits for part in parts]))
+def _joined(parts: list[Traits]) -> Traits:
+    return Traits(np.concatenate([part.holders for part in parts]), np.concatenate([part.values for part in parts]))
 
 
 def _commits_and_methods(versions: Versions) -> Ints:

@@ -6,13 +6,13 @@
 
 from gitfault.labels.fixes.classifier import THRESHOLD
 from gitfault.labels.fixes.evidence import EvidenceReader, all_own_likelihoods, evidence_key, own_likelihoods
-from gitfault.labels.fixes.verdicts import FixLabels, Verdict
+from gitfault.labels.fixes.verdicts import FixLabels, FixVerdict
 
 __all__ = [
     "THRESHOLD",
     "EvidenceReader",
     "FixLabels",
-    "Verdict",
+    "FixVerdict",
     "all_own_likelihoods",
     "evidence_key",
     "own_likelihoods",

@@ -15,7 +15,7 @@ import numpy as np
 
 from gitfault.history.columns import Floats, Ints, Rows
 from gitfault.labels.fixes.glossary import Meaning, look_up
-from gitfault.labels.fixes.messages import END_OF_SUBJECT, GROUP_OF, DeclaredType, ParsedMessage, words_of
+from gitfault.labels.fixes.messages import END_OF_SUBJECT, GROUP_OF, DeclaredType, ParsedMessage, words_in_message
 
 THRESHOLD = 0.5
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
@@ -60,7 +60,7 @@ class Vocabulary:
 
     def find(self, texts: Sequence[str]) -> FoundTerms:
         """Work on all texts at once: a message, a term and its two words are packed into one number."""
-        lists = list(map(words_of, texts))
+        lists = list(map(words_in_message, texts))
         lengths = np.fromiter(map(len, lists), np.intp, len(lists))
         words, messages = self._numbered(chain.from_iterable(lists)), np.repeat(np.arange(len(lists)), lengths)
         in_subject = np.flatnonzero(np.cumsum(words == self._numbers[END_OF_SUBJECT]) == messages)

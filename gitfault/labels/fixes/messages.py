@@ -161,7 +161,7 @@ def without_trailers(message: str) -> str:
     return _TRAILER.sub("", message.strip()[:_MOST_CHARACTERS])
 
 
-def words_of(message: str) -> list[str]:
+def words_in_message(message: str) -> list[str]:
     """Identifiers, ids and addresses become placeholders, so that no project's names are learnt."""
     subject, _, body = without_trailers(message).partition("\n")
     chunks = [*_chunks(subject, _SUBJECT_WORDS), "\n", *_chunks(body, _BODY_WORDS)]

@@ -18,7 +18,7 @@ _MOST_COPIES = 30  # More commits than this that look alike are a script's work.
 Pair = tuple[int, int]
 
 
-def brought_in(history: History, merge: int) -> list[int]:
+def merged_by(history: History, merge: int) -> list[int]:
     """List the commits that a merge's first parent lacks; none if they are too many to serve one purpose."""
     if merge not in history.other_parents:
         return []
@@ -44,7 +44,7 @@ def brought_in(history: History, merge: int) -> list[int]:
     return found if len(found) <= _LONGEST_BRANCH else []
 
 
-def is_ancestor(moment: Moment, earlier: int, later: int) -> bool:
+def precedes(moment: Moment, earlier: int, later: int) -> bool:
     """Walk only as far as the mainline, where `entered` has the answer. The moment must know both commits."""
     pending, seen = [later], {later}
     while pending:
@@ -64,7 +64,7 @@ def arrived_before(moment: Moment, earlier: int, later: int) -> bool:
     """Whether one commit reached the mainline before another, or with it and as its ancestor."""
     if moment.entered[earlier] != moment.entered[later]:
         return bool(moment.entered[earlier] < moment.entered[later])
-    return is_ancestor(moment, earlier, later)
+    return precedes(moment, earlier, later)
 
 
 class CommitFinder:

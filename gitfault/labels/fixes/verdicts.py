@@ -29,7 +29,7 @@ _RECENT_COMMITS = 500
 
 
 @dataclass(frozen=True, slots=True)
-class Verdict:
+class FixVerdict:
     commit: int
     confidence: float  # that it is a bug fix
     deciding_commit: int  # whose message decided: the commit itself, its merge or its revert
@@ -85,15 +85,15 @@ class FixLabels:
         likelihoods[decisions.uncounted_copies] = 0
         return likelihoods
 
-    def fixes(self, moment: Moment) -> list[Verdict]:
+    def fixes(self, moment: Moment) -> list[FixVerdict]:
         """Every commit that counts as a fix, copies too."""
         commits = np.flatnonzero(self._decided(moment).confidence >= THRESHOLD)
         return [self.verdict(commit, moment) for commit in commits.tolist()]
 
-    def verdict(self, commit: int, moment: Moment) -> Verdict:
+    def verdict(self, commit: int, moment: Moment) -> FixVerdict:
         """For any known commit, fix or not."""
         decisions = self._decided(moment)
-        return Verdict(
+        return FixVerdict(
             commit=commit,
             confidence=float(decisions.confidence[commit]),
             deciding_commit=decisions.deciding_commit.get(commit, commit),
@@ -116,7 +116,7 @@ class FixLabels:
                 times[commit] = reported
         return times
 
-    def reason(self, verdict: Verdict, moment: Moment, message: str) -> str:
+    def reason(self, verdict: FixVerdict, moment: Moment, message: str) -> str:
         """Put a verdict into words. `message` is that of its deciding commit."""
         decisions, commit, is_fix = self._decided(moment), verdict.commit, verdict.confidence >= THRESHOLD
         is_own, short_id = verdict.deciding_commit == commit, self._history.ids[verdict.deciding_commit][:10]
@@ -207,7 +207,7 @@ class FixLabels:
                         f"several commits start with {prefix}", hint="Give more of its digits in the settings."
                     )
                 for listed in filter(known.__getitem__, found):
-                    merged = relations.brought_in(self._history, listed)
+                    merged = relations.merged_by(self._history, listed)
                     for commit in [one for one in merged if self._changes_product[one]] or [listed]:
                         decisions.set(commit, confidence, _Rule.LIST, listed)
 
@@ -231,7 +231,7 @@ class FixLabels:
         may_name_fix = (self._facts.message_score > 0) | self._facts.matches_pattern
         may_name_fix[list(self._references.issues)] = True
         merges = [merge for merge in self._history.other_parents if may_name_fix[merge] and self._latest.known[merge]]
-        return {merge: relations.brought_in(self._history, merge) for merge in merges}
+        return {merge: relations.merged_by(self._history, merge) for merge in merges}
 
     @cached_property
     def _branches(self) -> dict[int, list[int]]:
@@ -270,7 +270,7 @@ class FixLabels:
     def _reverts(self) -> list[relations.Pair]:
         """Each revert with a commit that it takes back. A fix that lands again afterwards counts again."""
         cited = list(self._finder.cited(self._references.reverted))
-        merged = [(revert, commit) for revert, one in cited for commit in relations.brought_in(self._history, one)]
+        merged = [(revert, commit) for revert, one in cited for commit in relations.merged_by(self._history, one)]
         reverts = np.flatnonzero(self._facts.is_revert & self._latest.known)
         undone = relations.with_opposite_hashes(reverts, np.flatnonzero(self._changes_product), self._facts.change_hash)
         pairs = [*cited, *merged, *undone]
