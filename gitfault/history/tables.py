@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum, IntFlag
 from functools import cached_property
+from itertools import chain
 from typing import Generic, TypeVar, cast
 
 import numpy as np
@@ -242,7 +243,7 @@ class History:
 
     @cached_property
     def ids(self) -> list[str]:
-        return [commit for segment in self.segments for commit in segment.ids]
+        return list(chain.from_iterable(segment.ids for segment in self.segments))
 
     @cached_property
     def index(self) -> dict[str, int]:
@@ -256,7 +257,7 @@ class History:
     @cached_property
     def strings(self) -> list[str]:
         """The first is always the empty one."""
-        return ["", *(string for segment in self.segments for string in segment.strings)]
+        return ["", *chain.from_iterable(segment.strings for segment in self.segments)]
 
     @cached_property
     def string_index(self) -> dict[str, int]:
