@@ -53,7 +53,7 @@ def on_project(project: Project) -> Iterator[str]:
 def on_forecast(project: Project, forecast: Forecast) -> Iterator[str]:
     yield from on_project(project)
     if len(forecast) and not forecast.training.snapshots:
-        yield "too few fixes to learn from here, so the ranking rests on recent change and on other projects' fixes"
+        yield "there are too few fixes to learn from in the recent history, so the model relies on other projects"
     if forecast.unranked_languages:
         yield f"only Java and Kotlin are ranked, not this project's {' and '.join(forecast.unranked_languages)}"
     if skipped := len(forecast.skipped):
