@@ -89,10 +89,9 @@ def test_links_resolve():
 
 def test_the_contributors_pages_name_only_files_that_exist():
     paths = re.findall(r"`([\w./]+/(?:[\w.]+\.\w+)?)`", read("docs/architecture.md") + read("CONTRIBUTING.md"))
+    roots = (PROJECT, PROJECT / "gitfault")
 
-    assert [
-        path for path in paths if not (PROJECT / path).exists() and not (PROJECT / "gitfault" / path).exists()
-    ] == []
+    assert [path for path in paths if not any((root / path).exists() for root in roots)] == []
 
 
 def test_the_reference_names_every_command_option_setting_and_function():
