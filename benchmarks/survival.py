@@ -40,7 +40,7 @@ def overwritten(content, at, patch):
 
 
 def members_of(group):
-    """The ids of a process group's living members."""
+    """The ids of a process group's running members."""
     listing = subprocess.run(["ps", "-A", "-o", "pid=,pgid=,stat="], capture_output=True, text=True, check=True).stdout
     rows = map(str.split, listing.splitlines())
     return [int(pid) for pid, pgid, state in rows if int(pgid) == group and not state.startswith("Z")]
@@ -69,7 +69,7 @@ class Trial:
         assert self.finish(self.start()) == self.expected, "the next run gave another list"
 
     def kill(self, how, chance):
-        """Return whether the blow came before the command had ended."""
+        """Return whether the signal came before the command had ended."""
         shutil.rmtree(self.cache)
         process, started = self.start(), time.monotonic()
         with suppress(subprocess.TimeoutExpired):
@@ -116,16 +116,16 @@ class Trial:
 
 
 def survive(repo, kills, corruptions, seed):
-    """Count the outcomes by kind of mishap. A blow that comes after the command has ended is tried again."""
+    """Count the outcomes by kind of failure. A signal that comes after the command has ended is tried again."""
     signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job, and all it starts, ignores Ctrl-C.
     chance, outcomes = random.Random(seed), Counter()
     with tempfile.TemporaryDirectory() as scratch:
         trial = Trial(repo, Path(scratch))
-        for mishap, kinds, count in ((trial.kill, KILLS, kills), (trial.corrupt, [*DAMAGES], corruptions)):
+        for disturb, kinds, count in ((trial.kill, KILLS, kills), (trial.corrupt, [*DAMAGES], corruptions)):
             for number in range(count):
                 how = kinds[number % len(kinds)]
                 try:
-                    assert any(mishap(how, chance) for _ in range(ATTEMPTS)), "it never struck"
+                    assert any(disturb(how, chance) for _ in range(ATTEMPTS)), "the command always ended first"
                     outcomes[how, "survived"] += 1
                 except AssertionError as error:
                     outcomes[how, f"FAILED: {error}"] += 1

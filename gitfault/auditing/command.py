@@ -104,7 +104,7 @@ class ReaderCommand:
             stdout.seek(0)
             stderr.seek(0)
             if process.returncode:
-                raise _CallError(_complaint(process.returncode, stderr.read(_LONGEST_LOG).decode(errors="replace")))
+                raise _CallError(_error_message(process.returncode, stderr.read(_LONGEST_LOG).decode(errors="replace")))
             return stdout.read(LONGEST_ANSWER).decode(errors="replace")
 
     def _wait(self, process: subprocess.Popen[bytes], stdout: int, stderr: int) -> None:
@@ -137,7 +137,7 @@ def _kill_with_children(process: subprocess.Popen[bytes]) -> None:
     process.wait()
 
 
-def _complaint(exit_code: int, stderr: str) -> str:
+def _error_message(exit_code: int, stderr: str) -> str:
     last_line = stderr.strip().rpartition("\n")[2][:_LONGEST_COMPLAINT]
     advice = " (it runs in an empty folder, so a script needs its full path)" * (exit_code in _SHELL_COULD_NOT_RUN)
     return f"the command exited with code {exit_code}{': ' * bool(last_line)}{last_line}{advice}"

@@ -91,10 +91,10 @@ class _ControlFinder:
         others = others[(ratios <= _LARGEST_SIZE_RATIO) & (ratios >= 1 / _LARGEST_SIZE_RATIO)]
         if size > _MOST_STATEMENTS or not len(others):
             return []
-        distances = np.square(self._traits(others, before) - self._traits(faulty, before)).sum(axis=1)
+        distances = np.square(self._criteria(others, before) - self._criteria(faulty, before)).sum(axis=1)
         return [int(faulty[0]), int(others[np.lexsort((versions.id[others], distances))[0]])]
 
-    def _traits(self, rows: Rows, moment: Moment) -> Floats:
+    def _criteria(self, rows: Rows, moment: Moment) -> Floats:
         """What a pair must have in common. Size counts most, because any reader can see it."""
         versions, measures, changes = self._versions, self._past.history.measures_of(rows), self._past.changes
         changes = changes[moment.known[versions.commit[changes]]]

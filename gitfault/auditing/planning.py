@@ -30,7 +30,7 @@ class AuditPlan:
     methods: int  # to be sent, without the controls
     control_methods: int
     read_before: int  # methods that need no new reading
-    ignored: int  # methods that are held back, because git ignores their files
+    ignored: int  # methods that are not sent, because git ignores their files
 
     @property
     def prompts(self) -> list[str]:

@@ -47,7 +47,7 @@ def evidence(ratings: Ints, statements: Ints, reference: Floats) -> Floats:
     log_size = np.log1p(statements)
     log_size -= np.average(log_size, weights=reference)
     above_mean = ratings - np.average(ratings, weights=reference)
-    # A line would fit two or three methods perfectly, so the slope is held back until there are more.
+    # A line would fit two or three methods perfectly, so the slope is shrunk until there are more.
     size_variance = np.average(log_size**2, weights=reference) + 1 / np.count_nonzero(reference)
     slope = np.average(above_mean * log_size, weights=reference) / size_variance
     return (above_mean - slope * log_size) / ratings.std()

@@ -1,1 +1,1 @@
-"""Product, delta and process measures of each method and class at a given moment."""
+"""What the models see: the features of a method at a moment, and those of a change."""

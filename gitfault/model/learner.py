@@ -20,7 +20,7 @@ from gitfault.storage.files import replace_file
 
 FEWEST_FIXES_TO_ADAPT = 10
 _QUARTER = 91 * DAY
-# A project's own trees are held back, so that they move a prior only as far as the project's fixes justify.
+# A project's own trees are kept small, so that they move a prior only as far as the project's fixes justify.
 _PROJECT_TREES = {
     "num_iterations": 40,
     "learning_rate": 0.05,

@@ -30,7 +30,7 @@ class Fact(NamedTuple):
 class Factor:
     topic: str
     times: float  # It multiplies the expected faults by this, against the project's average.
-    text: str  # This and the rest are those of a `Fact`.
+    text: str  # This and the fields below are those of a `Fact`.
     usefulness: float = 0
     shared: bool = False
     commit: str | None = None

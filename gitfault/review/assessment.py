@@ -90,8 +90,8 @@ class Assessment:
         is_risky = (self._percentile_of_commit >= 100 * (1 - warn_share) - 1e-9) & (warn_share > 0)
         rows = self.order[is_risky[self._commit_of_edit[self.order]]]
         rows = rows[np.argsort(-self.expected[rows], kind="stable")]
-        held_by_those_before = np.cumsum(self.expected[rows]) - self.expected[rows]
-        return rows[held_by_those_before < _NAMED_SHARE * self.expected[rows].sum()][:_MOST_NAMED]
+        faults_before = np.cumsum(self.expected[rows]) - self.expected[rows]
+        return rows[faults_before < _NAMED_SHARE * self.expected[rows].sum()][:_MOST_NAMED]
 
     def _reasons(self, rows: Rows) -> list[str]:
         """For one edit or for several, of which the riskier count more."""

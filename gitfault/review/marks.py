@@ -208,7 +208,7 @@ def _working_content(repo: Repository) -> bytes:
     if content is Absent.MISSING:
         raise InputError(f"{MARKS_FILE} is {content.value}", hint="Get it with: git sparse-checkout add .gitfault")
     if content is Absent.TOO_LARGE:
-        raise InputError(f"{MARKS_FILE} is {content.value}", hint="Delete the marks that have lapsed, or the file.")
+        raise InputError(f"{MARKS_FILE} is {content.value}", hint="Delete the marks that have expired, or the file.")
     return content or b""
 
 

@@ -12,7 +12,7 @@ from gitfault.unfixed_copies.statements import VARIABLE, MethodCode, Statement, 
 
 _CONTEXT = 3  # statements on each side of a place
 _NEARBY = 6  # statements on each side, among which a repair counts
-_SHORT_EXPRESSION, _LONG_EXPRESSION = 2, 5.5  # see `_substance`
+_SHORT_EXPRESSION, _LONG_EXPRESSION = 2, 5.5  # see `_specificity`
 _CHECKS = frozenset(b"assert check null require validate verify".split())
 
 
@@ -222,9 +222,9 @@ class _Comparison:
         anchor = self._old[place.edit.anchor]
         if anchor.shape == self._twin[place.position].shape:
             return True
-        substance, whole = _substance(anchor.part(place.span).shape), anchor.expression
+        specificity, whole = _specificity(anchor.part(place.span).shape), anchor.expression
         is_whole = place.span.start <= whole.start and whole.stop <= place.span.stop
-        return substance >= (_SHORT_EXPRESSION if is_whole else _LONG_EXPRESSION)
+        return specificity >= (_SHORT_EXPRESSION if is_whole else _LONG_EXPRESSION)
 
     def _names(self, place: _Place) -> dict[bytes, bytes]:
         """Return the twin's names for the old method's variables."""
@@ -232,14 +232,14 @@ class _Comparison:
 
     def _matched(self, place: _Place) -> float:
         same_names = sum(name == other for name, other in place.variables)
-        return _substance(self._old[place.edit.anchor].part(place.span).shape) + same_names / 2
+        return _specificity(self._old[place.edit.anchor].part(place.span).shape) + same_names / 2
 
     def _context(self, place: _Place) -> float:
         """Weigh the statements above and below the anchor that the twin has there too."""
         old, twin, anchor, found = self._old, self._twin, place.edit.anchor, place.position
         above = old[max(anchor - _CONTEXT, 1) : anchor], twin[max(found - _CONTEXT - 1, 1) : found]
         below = old[anchor + 1 : anchor + 1 + _CONTEXT], twin[found + 1 : found + 2 + _CONTEXT]
-        return _shared_substance(*above) + _shared_substance(*below)
+        return _shared_specificity(*above) + _shared_specificity(*below)
 
     def _agree(self, old_position: int, twin_position: int) -> bool:
         """Compare two statements. The starts of the two methods agree too, and so do their ends."""
@@ -279,14 +279,14 @@ def _agreeing(first: Tokens, second: Tokens) -> int:
     return next((at for at, (one, other) in pairs if one != other), min(len(first), len(second)))
 
 
-def _substance(shape: Tokens) -> float:
+def _specificity(shape: Tokens) -> float:
     """A name or a literal tells more about a statement than a sign or a variable does."""
     return len(words_in(shape)) + len(shape) / 5
 
 
-def _shared_substance(statements: Sequence[Statement], others: Sequence[Statement]) -> float:
+def _shared_specificity(statements: Sequence[Statement], others: Sequence[Statement]) -> float:
     shapes = {other.shape for other in others}
-    return sum(min(_substance(statement.shape), 4) for statement in statements if statement.shape in shapes)
+    return sum(min(_specificity(statement.shape), 4) for statement in statements if statement.shape in shapes)
 
 
 def _source(variable: bytes, earlier: Sequence[Statement]) -> set[bytes]:

@@ -1,4 +1,7 @@
-"""What was known of each method, file and package before a change: its standing risk, and how changes to it fared."""
+"""What was known of each method, file and package before a change: its risk, and the faults of earlier changes.
+
+A place's "standing" is its risk by the model of methods, whatever the change does to it.
+"""
 
 from collections.abc import Iterable
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Features from how other methods fared: those that resemble this one, and those that it calls or is called by."""
+"""Features from the history of other methods: those that resemble this one, its callers and its callees."""
 
 from collections.abc import Iterator
 

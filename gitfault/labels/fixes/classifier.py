@@ -39,7 +39,7 @@ def chances(scores: Ints) -> Floats:
 class FoundTerms(NamedTuple):
     messages: Rows  # with `terms`, each term of each message once
     terms: Rows
-    damping: Floats  # for each message; it keeps a long one from convincing by its length alone
+    damping: Floats  # for each message; it keeps a long one from scoring high by its length alone
 
 
 class Vocabulary:
