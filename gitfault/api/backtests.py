@@ -1,7 +1,9 @@
 """How well would the list have done on our own past?"""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from typing import Unpack
 
 import numpy as np
@@ -17,12 +19,17 @@ from gitfault.backtesting.results import Backtest, HookTest
 from gitfault.backtesting.schedule import PUSHES, RELEASES, commits_to_push, releases_to_test
 from gitfault.backtesting.trials import PastRanking, Trial
 from gitfault.errors import InputError, UsageError
+from gitfault.git.repository import Repository
 from gitfault.history.moment import Moment, day_of
 from gitfault.labels.faults import FaultLabels
+from gitfault.processes import in_other_process, usable_cores
+from gitfault.progress import no_progress
+from gitfault.settings import Settings
 from gitfault.storage.cache import Entry, fingerprint
 
 _KEPT_RANKINGS = 40
 _KEPT_REPLAYS = 4
+_COMMITS_WORTH_A_PROCESS = 1000
 
 
 def backtest(
@@ -43,8 +50,10 @@ def backtest(
         )
     project, source = open_at(path, at, options)
     commit = project.resolve(source).base
-    forecast = Forecaster(project, commit).forecast  # It refuses a repository with nothing to rank.
-    result, hook = backtest_list(project, commit, releases), replay_pushes(project, commit, pushes)
+    with _replaying_meanwhile(project, commit, pushes):
+        forecast = Forecaster(project, commit).forecast  # It refuses a repository with nothing to rank.
+        result = backtest_list(project, commit, releases)
+    hook = replay_pushes(project, commit, pushes)
     return replace(result, hook=hook, notes=(*notes.on_forecast(project, forecast), *result.notes))
 
 
@@ -98,14 +107,38 @@ def replay_pushes(project: Project, head: str, most: int) -> HookTest | None:
     commits = commits_to_push(past.moment, most)
     if not commits:
         return None
-    ids, warn = past.history.ids, project.settings.warn
-    key = fingerprint(project.rules_key, warn, [ids[commit] for commit in commits])
+    ids, warn, key = past.history.ids, project.settings.warn, _replay_key(project, past.moment, commits)
     if not (entry := project.cache.read("pushes", key)):
         assessments = assess_each(project, head, commits)
         entry = Entry([ids[commit] for commit, assessment in assessments if len(assessment.to_warn_about(warn))])
         project.cache.write("pushes", key, entry, keep=_KEPT_REPLAYS)
     warned = set(entry.values)
     return judge_pushes(past, commits, np.array([ids[commit] in warned for commit in commits]))
+
+
+def _replay_key(project: Project, now: Moment, commits: Sequence[int]) -> str:
+    return fingerprint(project.rules_key, project.settings.warn, [now.history.ids[commit] for commit in commits])
+
+
+@contextmanager
+def _replaying_meanwhile(project: Project, head: str, most: int) -> Iterator[None]:
+    """The pushes take as long as the releases, so a second core puts their result into the cache meanwhile."""
+    now = project.past(head).moment
+    commits = commits_to_push(now, most)
+    is_worth_it = commits and now.known.sum() >= _COMMITS_WORTH_A_PROCESS and (project.jobs or usable_cores()) > 1
+    if not is_worth_it or project.cache.read("pushes", _replay_key(project, now, commits)):
+        yield
+        return
+    with in_other_process(partial(_replay_quietly, project.repo, project.settings, head, most)):
+        yield
+        project.progress("Judging commits", 0, len(commits))
+    project.progress("Judging commits", len(commits), len(commits))
+
+
+def _replay_quietly(repo: Repository, settings: Settings, head: str, most: int) -> None:
+    project = Project(repo, settings, jobs=1, progress=no_progress)
+    if project.has_mined(head):  # Otherwise the cache can't be written, and the result would be lost.
+        replay_pushes(project, head, most)
 
 
 def _rank_each(project: Project, moments: Sequence[Moment]) -> tuple[list[tuple[Moment, PastRanking]], list[str]]:

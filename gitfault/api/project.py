@@ -116,9 +116,12 @@ class Project:
                 self._resolved[source] = read(self.repo, self.resolve("HEAD").base, pathspecs, self._matters)
         return self._resolved[source]
 
+    def has_mined(self, commit: str) -> bool:
+        return commit in self._store.history.index
+
     def mine(self, commits: Sequence[str]) -> History:
         """Bring the history up to these commits, given by their full ids."""
-        if unknown := [commit for commit in dict.fromkeys(commits) if commit not in self._store.history.index]:
+        if unknown := [commit for commit in dict.fromkeys(commits) if not self.has_mined(commit)]:
             self._miner.mine(unknown, meanwhile=self._prepare_learning)
         return self._store.history
 

@@ -1,7 +1,6 @@
 """Chooses what to run. The most frequent calls have no options, and are answered here without loading Typer."""
 
 import gc
-import os
 import sys
 from collections.abc import Callable
 from itertools import takewhile
@@ -10,6 +9,7 @@ from typing import TYPE_CHECKING
 import gitfault
 from gitfault.cli import catalog, failures, streams
 from gitfault.errors import UsageError
+from gitfault.processes import tune_process
 
 if TYPE_CHECKING:
     from gitfault.progress import Progress
@@ -19,13 +19,7 @@ if TYPE_CHECKING:
 def main() -> int:
     """Run the command in `sys.argv`, and return its exit code."""
     streams.prepare()
-    # Start-up makes many objects and no garbage. The default would search them for cycles hundreds of times.
-    gc.set_threshold(200_000)
-    # Our matrices are small, and numpy's idle threads would spin on every core.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    if not {"dataset", "study"}.intersection(sys.argv[1:]):
-        # LightGBM would take a second to import these if they are installed, and only the research uses them.
-        sys.modules.update(dict.fromkeys({"sklearn", "pandas"} - sys.modules.keys()))  # type: ignore[arg-type]
+    tune_process(for_research=not {"dataset", "study"}.isdisjoint(sys.argv))
     try:
         return _dispatch(sys.argv[1:])
     except (Exception, KeyboardInterrupt) as error:

@@ -19,11 +19,12 @@ from gitfault.history.columns import among
 from gitfault.history.mining.file_diffs import FileDiff, FileDiffer, FileJob
 from gitfault.history.mining.recorder import FileCounts, Recorder
 from gitfault.history.mining.replay import PlannedCommit, Replay
-from gitfault.history.mining.workers import Workers, usable_cores
+from gitfault.history.mining.workers import Workers
 from gitfault.history.moment import first_parent_chain
 from gitfault.history.scope import Scope
 from gitfault.history.store import HistoryStore
 from gitfault.history.tables import UNCOMMITTED, History, Lines, OlderHistoryNeededError
+from gitfault.processes import usable_cores
 from gitfault.progress import Progress
 
 _COMMITS_IN_A_WALK = 250
