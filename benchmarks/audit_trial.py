@@ -20,8 +20,6 @@ from pathlib import Path
 
 import numpy as np
 
-from gitfault.api.forecasting import Forecaster
-from gitfault.api.project import Project
 from gitfault.auditing import BATCH_TOKENS
 from gitfault.auditing.controls import choose_controls
 from gitfault.auditing.excerpts import make_excerpts
@@ -41,6 +39,8 @@ from gitfault.auditing.trust import (
 )
 from gitfault.auditing.versions import versions_at
 from gitfault.labels.faults import FaultLabels
+from gitfault.pipeline.forecasting import Forecaster
+from gitfault.pipeline.project import Project
 
 REVIEW_BUDGET = 0.05
 ROOM = room_in(BATCH_TOKENS)

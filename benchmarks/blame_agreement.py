@@ -14,9 +14,9 @@ from collections import Counter
 from difflib import SequenceMatcher
 from pathlib import Path
 
-from gitfault.api.project import Project
 from gitfault.history.mining.trees import StoredTrees
 from gitfault.languages.java.outline import read_outline
+from gitfault.pipeline.project import Project
 
 BLAMES = {"git blame": (), "git blame -w -M -C": ("-w", "-M", "-C")}
 _NOT_COMPARED = re.compile(rb"final |[\s{}\1-\4]")  # The last four stand for blanks and braces in a clause's literals.

@@ -9,9 +9,7 @@ from builder import SOURCES, RepoBuilder, java
 from shop import branching, cart
 
 import gitfault
-from gitfault.api.assessing import assess_each
 from gitfault.api.backtests import ranking_at
-from gitfault.api.project import Project
 from gitfault.backtesting import judging
 from gitfault.backtesting.results import Pushes, Rule, Split, Verdict
 from gitfault.backtesting.trials import ScoredMethods, Trial
@@ -20,6 +18,8 @@ from gitfault.model.prior import shipped_prior
 from gitfault.output.backtest import table
 from gitfault.output.terminal import Terminal
 from gitfault.output.verdict import caveat, conclusion
+from gitfault.pipeline.assessing import assess_each
+from gitfault.pipeline.project import Project
 
 pytestmark = pytest.mark.filterwarnings("error")
 

@@ -9,8 +9,8 @@ from math import log, log1p, sqrt
 import pytest
 from sample_history import build
 
-from gitfault.api.estimating import Estimator
-from gitfault.api.project import Project
+from gitfault.pipeline.estimating import Estimator
+from gitfault.pipeline.project import Project
 
 # Statements: Cart() 2, total 7, isFree 2; Tax.add 2, isFree 2; Page.totalText 6
 TOTAL, CART, TAX, PAGE, PROJECT = 7, 11, 4, 6, 21

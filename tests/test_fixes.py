@@ -10,13 +10,13 @@ from builder import java
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gitfault.api.project import Project
 from gitfault.history.moment import Moment
 from gitfault.history.tables import NONE
 from gitfault.labels.fixes import evidence, own_likelihoods, relations
 from gitfault.labels.fixes.classifier import Vocabulary, shipped_classifier
 from gitfault.labels.fixes.glossary import Meaning, look_up
 from gitfault.labels.fixes.messages import parse_message, words_in_message
+from gitfault.pipeline.project import Project
 
 FIX = "Fix NPE when the cart is empty"
 

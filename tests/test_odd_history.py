@@ -7,7 +7,7 @@ from builder import SOURCES, RepoBuilder, java
 from shop import CART, calm, cart, cold_list, full_list
 
 import gitfault
-from gitfault.api.project import Project
+from gitfault.pipeline.project import Project
 
 DAY = 86_400
 START = 1_600_000_000

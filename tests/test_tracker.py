@@ -7,13 +7,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gitfault.api.project import Project
 from gitfault.errors import InputError
 from gitfault.labels.fixes import evidence_key
 from gitfault.labels.trackers import named_ids
 from gitfault.labels.trackers.dates import DateError, read_dates
 from gitfault.labels.trackers.exports import read_export
 from gitfault.labels.trackers.tracker import Export, Tracker
+from gitfault.pipeline.project import Project
 from gitfault.storage.cache import Cache
 
 JIRA = """\

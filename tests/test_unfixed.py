@@ -10,8 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import gitfault
-from gitfault.api.project import Project
 from gitfault.languages.java import JAVA
+from gitfault.pipeline.project import Project
 from gitfault.unfixed_copies.edits import MethodEdits
 from gitfault.unfixed_copies.matching import find_matches
 from gitfault.unfixed_copies.statements import MethodCode

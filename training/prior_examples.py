@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gitfault.api.project import Project
 from gitfault.features.method import MethodFeatures
 from gitfault.features.snapshot import Snapshot
 from gitfault.labels.faults import HORIZON, FaultLabels
 from gitfault.labels.past import LabelledPast
 from gitfault.model.examples import Examples
 from gitfault.model.prior import root_commits
+from gitfault.pipeline.project import Project
 from gitfault.storage.files import replace_file
 
 FIRST_YEAR = 2008

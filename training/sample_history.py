@@ -10,12 +10,12 @@ from pathlib import Path
 
 import numpy as np
 
-from gitfault.api.estimating import Estimator
-from gitfault.api.project import Project
 from gitfault.features.change import Background, ChangeFeatures
 from gitfault.features.feature import Feature
 from gitfault.history.edits import Edits, commits_since, edited_versions
 from gitfault.labels.induced import InducedFaults, fixes_among
+from gitfault.pipeline.estimating import Estimator
+from gitfault.pipeline.project import Project
 
 START, DAY = 1_500_000_000, 86_400
 CART, TAX, PAGE = "src/main/java/shop/Cart.java", "src/main/java/shop/Tax.java", "web/src/main/java/web/Page.java"

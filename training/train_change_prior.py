@@ -20,7 +20,6 @@ from prior_examples import project_names
 from regression import fit_linear, fit_odds, scaling_of
 from sample_history import rounded, sample_change_features
 
-from gitfault.api.project import Project
 from gitfault.history.columns import Floats, Mask, Numbers
 from gitfault.labels.faults import HORIZON
 from gitfault.labels.induced import InducedFaults
@@ -32,6 +31,7 @@ from gitfault.model.change.prior import FAULTS_OF_ANY_COMMIT, ChangePrior, rest_
 from gitfault.model.evaluation import roc_area
 from gitfault.model.learner import Regressor, quarter_starts
 from gitfault.model.trees import NO_TREES
+from gitfault.pipeline.project import Project
 from gitfault.storage.files import replace_file
 
 FIRST_DAY = datetime(2010, 1, 1, tzinfo=UTC)

@@ -15,7 +15,6 @@ import numpy as np
 from fix_labels import Example, read_examples
 from scipy import optimize, sparse, special
 
-from gitfault.api.project import Project
 from gitfault.git.commits import walk
 from gitfault.git.repository import Repository
 from gitfault.history.columns import Floats, Mask
@@ -23,6 +22,7 @@ from gitfault.labels.fixes import classifier
 from gitfault.labels.fixes.classifier import THRESHOLD, UNIT, UNKNOWN, Classifier, Vocabulary
 from gitfault.labels.fixes.diffs import CommitDiffs
 from gitfault.labels.fixes.messages import GROUP_OF, parse_message, stem, without_trailers, words_in_message
+from gitfault.pipeline.project import Project
 from gitfault.storage.files import replace_file
 
 FEWEST_PROJECTS = 4  # A term that fewer use is somebody's jargon.

@@ -23,11 +23,11 @@ from regression import regress
 from scipy.special import expit
 from unfixed_examples import Example, ProjectExamples
 
-from gitfault.api.project import Project
 from gitfault.features.feature import Direction
 from gitfault.git.objects import BlobReader
 from gitfault.history.columns import Column, Floats, Mask, Table
 from gitfault.languages import LANGUAGES
+from gitfault.pipeline.project import Project
 from gitfault.storage.files import replace_file
 from gitfault.unfixed_copies.confidence import WEIGHTS_FILE, Weights, log_odds, shipped_weights
 from gitfault.unfixed_copies.edits import MethodEdits

@@ -15,7 +15,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gitfault.api.project import Project
 from gitfault.git.objects import BlobReader
 from gitfault.history.columns import Rows, distinct
 from gitfault.history.moment import chain_mask, first_parent_chain, live_versions
@@ -24,6 +23,7 @@ from gitfault.labels.fixes import THRESHOLD
 from gitfault.languages import language_of
 from gitfault.languages.clauses import words_of
 from gitfault.languages.outline import Key
+from gitfault.pipeline.project import Project
 from gitfault.unfixed_copies.confidence import Weights
 from gitfault.unfixed_copies.edits import MethodEdits, StatementEdit
 from gitfault.unfixed_copies.shortlist import Shortlist, small_changes

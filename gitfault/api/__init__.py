@@ -1,1 +1,1 @@
-"""The only place that wires the stages together. `gitfault` itself exports the functions that are meant for users."""
+"""The public functions: a module for each command, or for a few related ones. `gitfault` itself exports them."""

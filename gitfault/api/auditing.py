@@ -6,12 +6,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Unpack
 
-from gitfault.api.assessing import ChangeForecaster
-from gitfault.api.candidates import CodeToRank
-from gitfault.api.forecasting import Forecaster
 from gitfault.api.opening import Location, Options, each, open_at
 from gitfault.api.ranking import rank
-from gitfault.api.readings import reader_records, readings_folder
 from gitfault.auditing import BATCH_TOKENS, CALLS, DEFAULT_BUDGET, TIMEOUT_SECONDS
 from gitfault.auditing.command import ReaderCommand
 from gitfault.auditing.folder import read_answers, write_prompts
@@ -23,6 +19,10 @@ from gitfault.auditing.trust import Trust
 from gitfault.auditing.versions import MethodVersion, versions_at, with_change_since
 from gitfault.errors import InputError, UsageError
 from gitfault.git.pathspecs import matching
+from gitfault.pipeline.assessing import ChangeForecaster
+from gitfault.pipeline.candidates import CodeToRank
+from gitfault.pipeline.forecasting import Forecaster
+from gitfault.pipeline.readings import reader_records, readings_folder
 from gitfault.progress import Progress, no_progress
 from gitfault.review.budget import EVERYTHING, BudgetSpec
 from gitfault.review.results import Ranking

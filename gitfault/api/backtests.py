@@ -8,11 +8,7 @@ from typing import Unpack
 
 import numpy as np
 
-from gitfault.api import notes
-from gitfault.api.assessing import assess_each
-from gitfault.api.forecasting import Forecaster
 from gitfault.api.opening import Location, Options, open_at
-from gitfault.api.project import Project
 from gitfault.backtesting import judging
 from gitfault.backtesting.pushes import judge_pushes
 from gitfault.backtesting.results import Backtest, HookTest
@@ -22,6 +18,10 @@ from gitfault.errors import InputError, UsageError
 from gitfault.git.repository import Repository
 from gitfault.history.moment import Moment, day_of
 from gitfault.labels.faults import FaultLabels
+from gitfault.pipeline import notes
+from gitfault.pipeline.assessing import assess_each
+from gitfault.pipeline.forecasting import Forecaster
+from gitfault.pipeline.project import Project
 from gitfault.processes import in_other_process, usable_cores
 from gitfault.progress import no_progress
 from gitfault.settings import Settings

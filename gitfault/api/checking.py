@@ -8,19 +8,19 @@ from typing import Unpack
 
 import numpy as np
 
-from gitfault.api import notes
-from gitfault.api.assessing import ChangeForecaster
-from gitfault.api.changes import at_changed_lines
-from gitfault.api.forecasting import Forecaster
-from gitfault.api.marking import is_checked_out, marks_for
-from gitfault.api.notes import unread_files
 from gitfault.api.opening import Location, Options
-from gitfault.api.project import Project
-from gitfault.api.readings import AuditedForecaster
-from gitfault.api.recent import ask_recent_history
-from gitfault.api.unfixed import copies_to_warn_about
 from gitfault.git.ranges import Change, changed_paths, read_range, unpushed
 from gitfault.git.repository import Repository
+from gitfault.pipeline import notes
+from gitfault.pipeline.assessing import ChangeForecaster
+from gitfault.pipeline.changes import at_changed_lines
+from gitfault.pipeline.copies import copies_to_warn_about
+from gitfault.pipeline.forecasting import Forecaster
+from gitfault.pipeline.marks import is_checked_out, marks_for
+from gitfault.pipeline.notes import unread_files
+from gitfault.pipeline.project import Project
+from gitfault.pipeline.readings import AuditedForecaster
+from gitfault.pipeline.recent import ask_recent_history
 from gitfault.review.listing import Listing
 from gitfault.review.marks import covered, marked_within
 from gitfault.review.push import SOURCE_FILES

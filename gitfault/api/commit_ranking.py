@@ -5,11 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from gitfault.api import notes
-from gitfault.api.assessing import assess_each
-from gitfault.api.candidates import CodeToRank
-from gitfault.api.notes import unread_files
-from gitfault.api.readings import StoredReadings
 from gitfault.errors import UsageError
 from gitfault.git.commits import messages
 from gitfault.git.pathspecs import matching
@@ -17,6 +12,11 @@ from gitfault.history.edits import commits_since
 from gitfault.history.inventory import Inventory
 from gitfault.history.moment import day_of
 from gitfault.history.tables import NONE
+from gitfault.pipeline import notes
+from gitfault.pipeline.assessing import assess_each
+from gitfault.pipeline.candidates import CodeToRank
+from gitfault.pipeline.notes import unread_files
+from gitfault.pipeline.readings import StoredReadings
 from gitfault.review.budget import EVERYTHING
 from gitfault.review.listing import Listing, ListOptions
 from gitfault.review.marks import covered

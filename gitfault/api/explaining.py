@@ -6,14 +6,14 @@ from typing import Unpack
 
 import numpy as np
 
-from gitfault.api.marking import marks_for
 from gitfault.api.opening import Location, Options, open_at
-from gitfault.api.readings import AuditedForecaster
-from gitfault.api.unfixed import with_copies
 from gitfault.errors import InputError
 from gitfault.history.columns import Rows
 from gitfault.labels.reports import CommitSummary, past_fixes
 from gitfault.model.reasons import Factor
+from gitfault.pipeline.copies import with_copies
+from gitfault.pipeline.marks import marks_for
+from gitfault.pipeline.readings import AuditedForecaster
 from gitfault.review.budget import BudgetSpec
 from gitfault.review.listing import Listing
 from gitfault.review.marks import covered

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TypedDict, TypeVar
 
-from gitfault.api.project import Pending, Project, Source
+from gitfault.pipeline.project import Pending, Project, Source
 from gitfault.progress import Progress
 
 _Item = TypeVar("_Item")

@@ -7,17 +7,17 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Unpack
 
-from gitfault.api.assessing import checkpoint_for
-from gitfault.api.forecasting import Forecaster
-from gitfault.api.notes import SourceRoot, source_roots
 from gitfault.api.opening import Location, Options, open_at
-from gitfault.api.project import Project
-from gitfault.api.recent import store_recent_history
 from gitfault.errors import InputError
 from gitfault.git.ranges import unpushed
 from gitfault.history.method import UnreadFile
 from gitfault.history.moment import day_of
 from gitfault.model.forecast import TrainingSummary
+from gitfault.pipeline.assessing import checkpoint_for
+from gitfault.pipeline.forecasting import Forecaster
+from gitfault.pipeline.notes import SourceRoot, source_roots
+from gitfault.pipeline.project import Project
+from gitfault.pipeline.recent import store_recent_history
 from gitfault.review.hook import installed_hook
 from gitfault.settings import path_matcher
 

@@ -8,19 +8,19 @@ from typing import TYPE_CHECKING, Unpack
 
 import numpy as np
 
-from gitfault.api import notes
-from gitfault.api.candidates import CodeToRank
-from gitfault.api.changes import at_changed_lines, method_sources, read_sources
-from gitfault.api.forecasting import Forecaster
-from gitfault.api.notes import source_roots, unread_files
 from gitfault.api.opening import Location, Options, each, open_at
-from gitfault.api.readings import AuditedForecaster
-from gitfault.api.unfixed import copies_to_warn_about, with_copies
 from gitfault.errors import UsageError
 from gitfault.git.ranges import Change
 from gitfault.history.columns import Mask
 from gitfault.history.scope import build_modules
 from gitfault.model.forecast import Forecast
+from gitfault.pipeline import notes
+from gitfault.pipeline.candidates import CodeToRank
+from gitfault.pipeline.changes import at_changed_lines, method_sources, read_sources
+from gitfault.pipeline.copies import copies_to_warn_about, with_copies
+from gitfault.pipeline.forecasting import Forecaster
+from gitfault.pipeline.notes import source_roots, unread_files
+from gitfault.pipeline.readings import AuditedForecaster
 from gitfault.progress import with_progress
 from gitfault.review.budget import EVERYTHING, BudgetSpec, ReviewerShare
 from gitfault.review.grouping import in_reading_order
@@ -29,7 +29,7 @@ from gitfault.review.marks import marked_within
 from gitfault.review.results import Grouping, Level, Order, RankedMethod, Ranking
 
 if TYPE_CHECKING:
-    from gitfault.api.assessing import ChangeForecaster
+    from gitfault.pipeline.assessing import ChangeForecaster
 
 
 def rank(
@@ -140,7 +140,7 @@ def rank_code(code: CodeToRank, options: ListOptions, paths: Sequence[str], cove
 
 
 def _forecaster_of_change(code: CodeToRank) -> "ChangeForecaster":
-    from gitfault.api.assessing import ChangeForecaster
+    from gitfault.pipeline.assessing import ChangeForecaster
 
     forecaster = ChangeForecaster(code.project, code.source, code.bases)
     if not len(forecaster.assessment.order):

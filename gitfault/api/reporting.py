@@ -7,13 +7,8 @@ from typing import Unpack, get_args
 
 import numpy as np
 
-from gitfault.api import notes
 from gitfault.api.backtests import backtest_list, ranking_at
-from gitfault.api.candidates import CodeToRank
 from gitfault.api.opening import Location, Options, open_at
-from gitfault.api.project import Project
-from gitfault.api.readings import AuditedForecaster
-from gitfault.api.unfixed import with_copies
 from gitfault.backtesting.results import Backtest
 from gitfault.backtesting.schedule import RELEASES, releases_to_test
 from gitfault.errors import InputError, UsageError
@@ -24,6 +19,11 @@ from gitfault.git.repository import Repository
 from gitfault.history.moment import day_of
 from gitfault.labels.reports import CommitSummary, past_fixes
 from gitfault.model.forecast import Forecast
+from gitfault.pipeline import notes
+from gitfault.pipeline.candidates import CodeToRank
+from gitfault.pipeline.copies import with_copies
+from gitfault.pipeline.project import Project
+from gitfault.pipeline.readings import AuditedForecaster
 from gitfault.progress import with_progress
 from gitfault.review.anonymity import anonymiser_for, with_texts_edited
 from gitfault.review.budget import EVERYTHING, Budget, BudgetSpec

@@ -6,13 +6,13 @@ from typing import Unpack
 
 import numpy as np
 
-from gitfault.api.candidates import LAST_RELEASE, CodeToRank
-from gitfault.api.changes import at_changed_lines, method_sources
-from gitfault.api.marking import add_marks, marks_for
 from gitfault.api.opening import Location, Options, each, open_at
-from gitfault.api.project import Pending
 from gitfault.api.ranking import rank_code
-from gitfault.api.unfixed import with_copies
+from gitfault.pipeline.candidates import LAST_RELEASE, CodeToRank
+from gitfault.pipeline.changes import at_changed_lines, method_sources
+from gitfault.pipeline.copies import with_copies
+from gitfault.pipeline.marks import add_marks, marks_for
+from gitfault.pipeline.project import Pending
 from gitfault.review.budget import EVERYTHING, BudgetSpec, ReviewerShare
 from gitfault.review.listing import ListOptions
 from gitfault.review.marks import Mark, covered, owners_of, writable_marks_file

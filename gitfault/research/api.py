@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Unpack
 
 from gitfault.api.opening import Location, Options, each, open_at
-from gitfault.api.project import Project
 from gitfault.errors import InputError, UsageError
 from gitfault.history.tables import DAY
 from gitfault.labels.faults import HORIZON
 from gitfault.labels.past import LabelledPast
 from gitfault.languages import SUFFIXES
 from gitfault.model.prior import shipped_prior
+from gitfault.pipeline.project import Project
 from gitfault.progress import no_progress, with_progress
 from gitfault.research.dataset import Dataset, DatasetLevel, class_parts, method_parts
 from gitfault.research.metrics.failed_tests import read_test_failures

@@ -5,9 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gitfault.api.changes import touched
-from gitfault.api.marking import marks_for
-from gitfault.api.project import Pending, Project, Source
 from gitfault.errors import InputError, UsageError
 from gitfault.git.pathspecs import matching
 from gitfault.git.ranges import read_range
@@ -15,6 +12,9 @@ from gitfault.history.columns import Mask, Rows, among
 from gitfault.history.inventory import Inventory
 from gitfault.history.releases import Release
 from gitfault.history.tables import id_numbers
+from gitfault.pipeline.changes import touched
+from gitfault.pipeline.marks import marks_for
+from gitfault.pipeline.project import Pending, Project, Source
 from gitfault.review.changes import bases_since
 from gitfault.review.marks import Mark, covered
 

@@ -9,9 +9,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from gitfault.api.changes import read_sources
-from gitfault.api.forecasting import Forecaster
-from gitfault.api.project import Project, Source
 from gitfault.auditing.reading import Reading
 from gitfault.errors import InputError
 from gitfault.git.ranges import is_ancestor
@@ -20,12 +17,15 @@ from gitfault.history.method import Method
 from gitfault.history.tables import id_numbers, method_id
 from gitfault.model.forecast import Forecast
 from gitfault.model.reasons import Factor
+from gitfault.pipeline.changes import read_sources
+from gitfault.pipeline.forecasting import Forecaster
+from gitfault.pipeline.project import Project, Source
 from gitfault.review.results import ChangeRisk, RankedMethod
 
 if TYPE_CHECKING:
-    from gitfault.api.assessing import ChangeForecaster
     from gitfault.auditing.opinions import Opinion, ReaderRecord
     from gitfault.auditing.store import ReadingStore
+    from gitfault.pipeline.assessing import ChangeForecaster
     from gitfault.review.assessment import Assessment
 
 _DEFAULT_FOLDER = "fault-readings"  # in the git directory, beside the cache

@@ -5,8 +5,6 @@ from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
 
-from gitfault.api.changes import located, read_sources
-from gitfault.api.project import Project, Source
 from gitfault.features.method import MethodFeatures
 from gitfault.features.snapshot import Snapshot
 from gitfault.git.commits import messages
@@ -21,6 +19,8 @@ from gitfault.model.learner import training_moment
 from gitfault.model.project_model import ProjectModel, train, training_positions
 from gitfault.model.reasons import reason_to_quote
 from gitfault.model.scoring import score
+from gitfault.pipeline.changes import located, read_sources
+from gitfault.pipeline.project import Project, Source
 from gitfault.storage.cache import Entry, fingerprint
 
 _KEPT_MODELS = 100  # A backtest wants one for each release.

@@ -8,12 +8,12 @@ from typing import TypeVar
 
 import numpy as np
 
-from gitfault.api.project import Project, Source
 from gitfault.errors import InputError
 from gitfault.history.store import HistoryStore
 from gitfault.history.tables import OlderHistoryNeededError
 from gitfault.labels.past import LabelledPast
 from gitfault.model.learner import quarter_starts
+from gitfault.pipeline.project import Project, Source
 from gitfault.storage.cache import Entry
 
 _Answer = TypeVar("_Answer")

@@ -6,16 +6,16 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from gitfault.api.project import Project, Source
 from gitfault.errors import InputError
 from gitfault.history.method import UnreadFile
 from gitfault.history.scope import unranked_languages
 from gitfault.model.forecast import Forecast
 from gitfault.model.reasons import Factor, with_subject
+from gitfault.pipeline.project import Project, Source
 from gitfault.storage.cache import Entry, fingerprint
 
 if TYPE_CHECKING:
-    from gitfault.api.estimating import Estimator
+    from gitfault.pipeline.estimating import Estimator
 
 _KEPT_FORECASTS = 6
 
@@ -52,7 +52,7 @@ class Forecaster:
 
     @cached_property
     def estimator(self) -> "Estimator":
-        from gitfault.api.estimating import Estimator
+        from gitfault.pipeline.estimating import Estimator
 
         return Estimator(self._project, self._source)
 

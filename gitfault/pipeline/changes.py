@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from gitfault.api.project import Project, Source
 from gitfault.git.objects import read_blobs, tree_files
 from gitfault.history.columns import Rows, among
 from gitfault.history.inventory import Inventory
 from gitfault.history.method import Method
 from gitfault.history.moment import Moment
 from gitfault.history.tables import NONE, id_numbers
+from gitfault.pipeline.project import Project, Source
 from gitfault.review.changes import differing, with_diff
 from gitfault.review.results import RankedMethod
 

@@ -5,8 +5,6 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from gitfault.api.changes import located
-from gitfault.api.project import Project, Source
 from gitfault.history.columns import Floats, Mask, Rows
 from gitfault.history.conventions import Conventions
 from gitfault.history.edits import Edits, commits_since, edited_versions
@@ -17,6 +15,8 @@ from gitfault.labels.past import LabelledPast
 from gitfault.model.change.checkpoint import Checkpoint, standing_risk
 from gitfault.model.forecast import Forecast
 from gitfault.model.learner import training_moment
+from gitfault.pipeline.changes import located
+from gitfault.pipeline.project import Project, Source
 from gitfault.review.assessment import Assessment
 from gitfault.review.changes import differing
 from gitfault.storage.cache import Entry, fingerprint

@@ -5,9 +5,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from gitfault.api.candidates import Candidates, CodeToRank
-from gitfault.api.marking import is_checked_out
-from gitfault.api.project import Project, Source
 from gitfault.git.pathspecs import matching
 from gitfault.git.ranges import Change, changed_paths
 from gitfault.git.worktree import staged_paths
@@ -15,6 +12,9 @@ from gitfault.history.method import Method, UnreadFile
 from gitfault.languages import NAMES, SUFFIXES, suffix_of
 from gitfault.languages.production import Role, place_of, role_of_path, source_root
 from gitfault.model.forecast import Forecast
+from gitfault.pipeline.candidates import Candidates, CodeToRank
+from gitfault.pipeline.marks import is_checked_out
+from gitfault.pipeline.project import Project, Source
 from gitfault.review.push import SOURCE_FILES
 from gitfault.review.results import Ranking
 from gitfault.storage.cache import Entry, fingerprint
