@@ -46,12 +46,25 @@ _PARTS = QueryCursor(
 _NAME, _BODY, _ARGUMENTS, _TYPE, _VALUE = (
     GRAMMAR.field_id_for_name(name) or 0 for name in ("name", "body", "arguments", "type", "value")
 )
-_MOST_RECENT = 8000
+_MOST_RECENT_BYTES = 8_000_000  # of their text. Their clauses take about as much again.
+_BYTES_OF_AN_ENTRY = 300
 _NOT_ERASED_TYPE = re.compile(r"/\*.*?\*/|//.*|@\w+(?:\.\w+)*(?:\([^)]*\))?|\bfinal\b|\b[a-z][\w$]*\.(?=\w)", re.DOTALL)
 
 
-# By text. A quarter of the methods parsed were read a moment ago: on another branch, or under another comment.
-_recent: dict[bytes, ParsedMethod] = {}
+class _RecentMethods(dict[bytes, ParsedMethod]):
+    """By text. A quarter of the methods parsed were read a moment ago: on another branch, or under another comment."""
+
+    _bytes = 0
+
+    def add(self, text: bytes, method: ParsedMethod) -> None:
+        if self._bytes > _MOST_RECENT_BYTES:
+            self.clear()
+            self._bytes = 0
+        self[text] = method
+        self._bytes += len(text) + _BYTES_OF_AN_ENTRY
+
+
+_recent = _RecentMethods()
 
 
 def read_method(node: Node, owner: str) -> ParsedMethod | None:
@@ -61,9 +74,7 @@ def read_method(node: Node, owner: str) -> ParsedMethod | None:
         return known if known.owner == owner else known._replace(owner=owner)
     method = _read(node, text, owner)
     if method and is_self_contained(node):
-        if len(_recent) > _MOST_RECENT:
-            _recent.clear()
-        _recent[text] = method
+        _recent.add(text, method)
     return method
 
 
