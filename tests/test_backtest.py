@@ -228,3 +228,16 @@ def test_old_settings_that_are_broken_or_took_in_other_code_do_not_stop_it(repo)
     assert [(one.name, one.methods, one.fixes) for one in result.releases] == [("v1.2.0", 13, 1), ("v1.3.0", 13, 0)]
     assert sum("left out of the backtest" in note for note in result.notes) == 1
     assert result.hook.pushes == 6
+
+
+def test_work_on_a_second_core_changes_no_result(bazaar, tmp_path, monkeypatch):
+    monkeypatch.setenv("GITFAULT_CACHE", str(tmp_path / "one core"))
+    alone = gitfault.backtest(bazaar.root, releases=1, pushes=6, jobs=1)
+
+    monkeypatch.setenv("GITFAULT_CACHE", str(tmp_path / "two cores"))
+    monkeypatch.setattr("gitfault.history.mining.miner._COMMITS_OF_A_LONG_RUN", 1)
+    monkeypatch.setattr("gitfault.api.backtests._COMMITS_WORTH_A_PROCESS", 1)
+    monkeypatch.delattr("gitfault.api.backtests.assess_each")  # Only the other process can judge the pushes now.
+
+    assert alone.hook
+    assert repr(gitfault.backtest(bazaar.root, releases=1, pushes=6, jobs=2)) == repr(alone)
