@@ -306,7 +306,7 @@ def test_clauses_comments_and_fields_are_located():
         "A.java",
         b"class A {\r int x = 1; // One\r /** Doc */\r int f(final int a) {\r // if a\r if (a >\r 1) return 2;\r }}",
     )
-    key = source.key_at(4, "f(int)")
+    key = ("A", "f(int)")
     assert [(clause.first_line, clause.last_line) for clause in source.clauses(key)] == [(4, 4), (6, 7), (7, 7)]
     assert (source.comment_above(key), source.fields("A")) == (" /** Doc */", ["int x = 1;"])
 

@@ -152,7 +152,7 @@ def test_only_a_declaration_renames(old, new, is_rename):
 
 def test_clauses_and_comments_are_located():
     source = SourceFile("A.kt", b"/** Doc */\r\nfun f(a: Int) {\r\n  // if a\r\n  if (a >\r\n 1) return\r\n}")
-    key = source.key_at(2, "f(Int)")
+    (key,) = (key for key in source.places if "f(Int)" in key)
     assert [(clause.first_line, clause.last_line) for clause in source.clauses(key)] == [(2, 2), (4, 5), (5, 5)]
     assert source.comment_above(key) == "/** Doc */"
 

@@ -23,8 +23,7 @@ from gitfault.pipeline.notes import source_roots, unread_files
 from gitfault.pipeline.readings import AuditedForecaster
 from gitfault.progress import with_progress
 from gitfault.review.budget import EVERYTHING, BudgetSpec, ReviewerShare
-from gitfault.review.grouping import in_reading_order
-from gitfault.review.listing import Listing, ListOptions, Reasons, list_classes, list_methods
+from gitfault.review.listing import Listing, ListOptions, Reasons, in_reading_order, list_classes, list_methods
 from gitfault.review.marks import marked_within
 from gitfault.review.results import Grouping, Level, Order, RankedMethod, Ranking
 

@@ -14,7 +14,7 @@ from gitfault.backtesting.schedule import RELEASES, releases_to_test
 from gitfault.errors import InputError, UsageError
 from gitfault.git.commits import FileChange
 from gitfault.git.ranges import unpushed
-from gitfault.git.remotes import remote_urls
+from gitfault.git.refs import remote_urls
 from gitfault.git.repository import Repository
 from gitfault.history.moment import day_of
 from gitfault.labels.reports import CommitSummary, past_fixes

@@ -8,7 +8,6 @@ from typing import NamedTuple
 from gitfault.languages import language_in, read_outline
 from gitfault.languages.clauses import WORD, words_of
 from gitfault.languages.java import JAVA
-from gitfault.languages.measures import unnumbered
 from gitfault.languages.outline import Key, Outline
 from gitfault.languages.text import text_lines
 
@@ -36,11 +35,6 @@ class SourceFile:
         self.outline: Outline = read_outline(path, source, earlier)
         self.lines = text_lines(source)
         self.places = {key: (first, last) for key, first, last in self.outline.lines()}
-
-    def key_at(self, first_line: int, signature: str) -> Key | None:
-        """Find a `Method` by its `start_line` and `signature`."""
-        starting_there = (key for key, (first, _) in self.places.items() if first == first_line)
-        return next((key for key in starting_there if unnumbered(key[1]) == signature), None)
 
     def clauses(self, key: Key) -> list[Clause]:
         """Return a method's clauses, in the order of its fingerprints. The first is its declaration."""

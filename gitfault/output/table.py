@@ -7,7 +7,7 @@ from gitfault.output import wording
 from gitfault.output.history import SHORT_ID
 from gitfault.output.terminal import GAP, Terminal, cells, page
 from gitfault.output.text import percent, printable
-from gitfault.review.grouping import group_of
+from gitfault.review.listing import group_of
 from gitfault.review.results import NO_RISK, RankedEntry, RankedMethod, Ranking, Warnings
 
 _NAMES_THAT_FIT = 0.9  # Each longer one pushes its own reason aside, and no other.

@@ -20,7 +20,6 @@ from gitfault.review.marks import Mark, Marks, committed_marks
 from gitfault.review.results import RankedMethod
 from gitfault.storage.cache import Entry
 from gitfault.unfixed_copies.findings import UnfixedCopy
-from gitfault.unfixed_copies.memo import Memo
 
 if TYPE_CHECKING:
     from gitfault.unfixed_copies.search import CopySearch
@@ -34,10 +33,8 @@ def missed_by_fixes(project: Project, source: Source) -> list[UnfixedCopy]:
     if entry := project.cache.read("unfixed", key):
         return [UnfixedCopy.unpack(values) for values in entry.values]
     Forecaster(project, source).require_methods()
-    memo = Memo(project.cache)
-    with _search(project, source, _past_fixes(project, source), memo) as search:
+    with _search(project, source, _past_fixes(project, source), keep_comparisons=True) as search:
         copies = search.everywhere()
-    memo.save()
     project.cache.write("unfixed", key, Entry([copy.pack() for copy in copies]), keep=_KEPT_RESULTS)
     return copies
 
@@ -128,12 +125,13 @@ def _past_fixes(project: Project, source: Source) -> Floats:
 
 @contextmanager
 def _search(
-    project: Project, source: Source, fix_likelihoods: Floats, memo: Memo | None = None
+    project: Project, source: Source, fix_likelihoods: Floats, *, keep_comparisons: bool = False
 ) -> Iterator["CopySearch"]:
     from gitfault.unfixed_copies.search import CopySearch
-    from gitfault.unfixed_copies.sources import VersionReader
+    from gitfault.unfixed_copies.sources import Memo, VersionReader
 
-    past = project.past(source)
+    past, memo = project.past(source), Memo(project.cache if keep_comparisons else None)
     with BlobReader(project.repo) as blobs:
         sources = VersionReader(past.moment, blobs, project.resolve(source).contents)
-        yield CopySearch(past, fix_likelihoods, sources, memo or Memo(), project.progress)
+        yield CopySearch(past, fix_likelihoods, sources, memo, project.progress)
+    memo.save()

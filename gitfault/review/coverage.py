@@ -10,8 +10,8 @@ from gitfault.languages import language_of
 from gitfault.languages.builds import BuildModule, comparable_name
 from gitfault.languages.production import words_in_name
 from gitfault.languages.text import text_lines
-from gitfault.review.grouping import group_of
 from gitfault.review.jacoco import CompiledMethod, MeasuredFile, ReportGroup, read_report
+from gitfault.review.listing import group_of
 from gitfault.review.results import Tested
 
 

@@ -1,9 +1,10 @@
 """Turns part of a forecast into a list: it orders the methods or classes, and cuts them to the budget."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from math import prod
-from typing import get_args
+from typing import TypeVar, get_args
 
 import numpy as np
 
@@ -19,6 +20,8 @@ _METHOD_FIELDS = [member.name for member in fields(Method)]
 _RISKIEST_CONSIDERED, _MOST_TOO_LONG = 5, 3
 
 Reasons = Callable[[list[int]], Sequence[Sequence[str]]]  # for positions in the forecast
+_Entry = TypeVar("_Entry", RankedMethod, RankedClass)
+_SOURCES_OF_MODULE = re.compile(r"(?:^|/)(?:src(?:/.*)?|java/|sources?/)$")
 
 
 @dataclass(frozen=True, slots=True)
@@ -189,6 +192,25 @@ def list_classes(ranking: Ranking, listing: Listing, reviewed: Mask, options: Li
     expected_faults = np.array([left[key].expected_faults if key in left else 0.0 for key in keys])
     classes = tuple(map(ClassMembers.row, shown, cut.ranks(rows), why))
     return replace(cut.counted_in(ranking, expected_faults), classes=classes)
+
+
+def group_of(path: str, grouping: Grouping) -> str:
+    """Return the path itself, or the folder of its module: the one above the sources."""
+    if grouping == "file":
+        return path
+    from gitfault.languages.production import source_root
+
+    return _SOURCES_OF_MODULE.sub("", source_root(path)).rstrip("/") or "."
+
+
+def in_reading_order(ranked: Sequence[_Entry], grouping: Grouping) -> tuple[_Entry, ...]:
+    """Group by file or module, with the riskiest group first, and each file from top to bottom."""
+    best_of_group: dict[str, int] = {}
+    best_of_file: dict[str, tuple[int, int]] = {}
+    for row in ranked:
+        if row.path not in best_of_file:
+            best_of_file[row.path] = best_of_group.setdefault(group_of(row.path, grouping), row.rank), row.rank
+    return tuple(sorted(ranked, key=lambda row: (best_of_file[row.path], row.start_line)))
 
 
 @dataclass(frozen=True, slots=True)

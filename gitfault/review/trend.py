@@ -13,7 +13,7 @@ from gitfault.history.columns import Floats, Ints, among
 from gitfault.history.moment import Moment
 from gitfault.history.releases import Release, snapshots
 from gitfault.languages.production import source_root
-from gitfault.review.grouping import group_of
+from gitfault.review.listing import group_of
 
 _FEWEST_MOMENTS = 5
 

@@ -16,8 +16,7 @@ from gitfault.history.tables import method_id
 from gitfault.languages.measures import name_of, unnumbered
 from gitfault.unfixed_copies.findings import EditKind, SourceLine, UnfixedCopy
 from gitfault.unfixed_copies.matching import Match
-from gitfault.unfixed_copies.memo import Memo
-from gitfault.unfixed_copies.sources import Location, VersionReader
+from gitfault.unfixed_copies.sources import Location, Memo, VersionReader
 
 
 class Spot(NamedTuple):

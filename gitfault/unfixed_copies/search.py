@@ -16,9 +16,8 @@ from gitfault.unfixed_copies.describing import Describer, Missed, Spot
 from gitfault.unfixed_copies.edits import MethodEdits
 from gitfault.unfixed_copies.findings import UnfixedCopy
 from gitfault.unfixed_copies.matching import MatchFeatures, find_matches
-from gitfault.unfixed_copies.memo import Memo
 from gitfault.unfixed_copies.shortlist import Shortlist, small_changes
-from gitfault.unfixed_copies.sources import VersionReader
+from gitfault.unfixed_copies.sources import Memo, VersionReader
 from gitfault.unfixed_copies.twins import PairFeatures, TraitReader, TwinIndex, still_standing
 
 _COMMITS_AT_ONCE = 200  # This bounds the memory for their pairs.

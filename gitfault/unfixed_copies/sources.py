@@ -1,8 +1,9 @@
-"""Reads the code of methods' versions from the files that hold them."""
+"""Reads the code of methods' versions from the files that hold them, and keeps what was learnt from it."""
 
-from collections.abc import Mapping
+import json
+from collections.abc import Callable, Mapping
 from functools import cached_property, lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,10 +14,12 @@ from gitfault.history.tables import NONE
 from gitfault.languages.outline import Key
 from gitfault.languages.source import Clause, SourceFile
 from gitfault.languages.text import UnreadableError
+from gitfault.storage.cache import Cache, Entry, fingerprint
 from gitfault.unfixed_copies.statements import MethodCode
 
 _KEPT_FILES = 100
 _KEPT_METHODS = 200  # Each holds the text of its file.
+_KIND, _NAME = "unfixed-comparisons", "latest"
 
 
 class Location(NamedTuple):
@@ -105,3 +108,30 @@ class VersionReader:
         files = self._history.files
         order = np.argsort(files.path)
         return files.path[order], files.commit[order], files.readable[order]
+
+
+class Memo:
+    """Keeps results, so that the next search reads only what has changed. Without a cache, nothing is kept.
+
+    Values come back as JSON gives them, whether they were stored or not.
+    """
+
+    def __init__(self, cache: Cache | None) -> None:
+        self._cache = cache
+        entry = cache.read(_KIND, _NAME) if cache else None
+        self._stored: dict[str, Any] = entry.values if entry else {}
+        self._used: dict[str, Any] = {}
+
+    def value(self, key: object, compute: Callable[..., object], *arguments: object) -> Any:
+        """The key must hold all that the value depends on."""
+        name = fingerprint(key)
+        if name not in self._used:
+            self._used[name] = (
+                self._stored[name] if name in self._stored else json.loads(json.dumps(compute(*arguments)))
+            )
+        return self._used[name]
+
+    def save(self) -> None:
+        """Keep only what this search used."""
+        if self._cache and self._used.keys() != self._stored.keys():
+            self._cache.write(_KIND, _NAME, Entry(self._used))

@@ -13,7 +13,7 @@ from gitfault.history.columns import numbered
 from gitfault.labels.reports import CommitSummary
 from gitfault.output.history import SHORT_ID
 from gitfault.output.text import printable
-from gitfault.review.grouping import group_of
+from gitfault.review.listing import group_of
 from gitfault.review.results import RankedMethod
 from gitfault.unfixed_copies.findings import UnfixedCopy
 
