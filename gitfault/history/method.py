@@ -1,6 +1,7 @@
 """A method as it stands in one version of the code, and a file that could not be read."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from gitfault.languages import language_of
 
@@ -43,8 +44,7 @@ class Method:
         return self.short_name + self.signature.removeprefix(self.name)
 
 
-@dataclass(frozen=True, slots=True, order=True)
-class UnreadFile:
+class UnreadFile(NamedTuple):
     """A production file whose methods are unknown."""
 
     path: str

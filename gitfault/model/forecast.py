@@ -1,6 +1,6 @@
 """Every production method at one moment, or those of one change, in rank order, with what is expected of it."""
 
-from dataclasses import asdict, astuple, dataclass
+from dataclasses import asdict, dataclass
 
 import numpy as np
 
@@ -39,9 +39,7 @@ class Forecast:
     def pack(self) -> Entry:
         values = [self.commit, self.inventory.strings, asdict(self.training)]
         columns = (self.inventory.table.records, self.rows.astype("<i8"), self.expected, self.probability, self.score)
-        return Entry(
-            [*values, [*map(astuple, self.skipped)], self.unranked_languages], [column.tobytes() for column in columns]
-        )
+        return Entry([*values, self.skipped, self.unranked_languages], [column.tobytes() for column in columns])
 
     @classmethod
     def unpack(cls, entry: Entry) -> "Forecast":

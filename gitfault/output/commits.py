@@ -1,6 +1,5 @@
 """A list of commits, the riskiest first, in each format."""
 
-from dataclasses import asdict
 from typing import Any
 
 from gitfault.output import markdown, records, wording
@@ -45,7 +44,7 @@ def as_json(result: Ranking) -> str:
         _record(row) | {"methods": [{"rank": method.rank, **records.record(method)} for method in row.methods]}
         for row in result.commits
     ]
-    return document({"commit": result.commit, "commits": commits, "unread": [*map(asdict, result.unread)]})
+    return document({"commit": result.commit, "commits": commits, "unread": [file._asdict() for file in result.unread]})
 
 
 def as_csv(result: Ranking) -> str:

@@ -37,7 +37,7 @@ def ranking_json(result: Ranking) -> str:
             **({"change": asdict(result.change)} if result.change else {}),
             **({"since": result.since} if result.since else {}),
             **({"share": asdict(result.share)} if result.share else {}),
-            **({"unread": [*map(asdict, result.unread)]} if result.of_change else {}),
+            **({"unread": [file._asdict() for file in result.unread]} if result.of_change else {}),
             **({"unfixed": [*map(copy_record, result.unfixed)]} if result.of_change else {}),
             "too_long": [{"rank": method.rank, **record(method)} for method in result.too_long],
             "classes" if result.level == "class" else "methods": _ranked_records(result),
@@ -52,7 +52,7 @@ def warnings_json(result: Warnings) -> str:
             "base": result.base,
             "change": asdict(result.change) if result.change else None,
             "methods": [record(method) for method in result.methods],
-            "unread": [*map(asdict, result.unread)],
+            "unread": [file._asdict() for file in result.unread],
             "newly_reviewed": [record(method) for method in result.newly_reviewed],
             "unfixed": [*map(copy_record, result.unfixed)],
         }

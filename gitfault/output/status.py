@@ -42,7 +42,7 @@ def json(status: "Status") -> str:
             "roots": [asdict(root) for root in status.roots],
             "methods": status.methods,
             "statements": status.statements,
-            "skipped": [asdict(file) for file in status.skipped],
+            "skipped": [file._asdict() for file in status.skipped],
             "model": status.model and asdict(status.model),
             "cache": {"path": str(status.cache), "bytes": status.cache_bytes},
             "hook": status.hook and str(status.hook),
