@@ -17,15 +17,12 @@ _MOST_WORKERS = 8  # The replay is serial, and keeps up with no more.
 _BYTES_FOR_A_WORKER = 600_000_000
 
 
-def tune_process(*, for_research: bool = False) -> None:
+def tune_process() -> None:
     """Save time by settings that hold for the whole process. So this is not for a user's own program."""
     # Start-up makes many objects and no garbage. The default would search them for cycles hundreds of times.
     gc.set_threshold(200_000)
     # Our matrices are small, and numpy's idle threads would spin on every core.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    if not for_research:
-        # LightGBM takes a second to import these if they are installed. With None, they count as not installed.
-        sys.modules.update(dict.fromkeys({"sklearn", "pandas"} - sys.modules.keys()))  # type: ignore[arg-type]
 
 
 def usable_cores() -> int:

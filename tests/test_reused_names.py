@@ -11,6 +11,7 @@ BODIES = {
     "count": "int count = items.length; check(count); return count;",
     "other": "reset(); load(items); return 7;",
     "call of c": "return c(items);",
+    "call of d": "return d(items);",
 }
 
 
@@ -31,8 +32,17 @@ def ids(repo, at):
         ({"a": "sum", "b": "other", "c": "tax"}, {"a": "a", "b": None, "c": "b"}),
         ({"b": "sum", "z": "count"}, {"b": "a", "z": "z"}),
         ({"a": "sum", "b": "call of c", "c": "tax"}, {"a": "a", "b": "b", "c": None}),
+        ({"b": "call of c", "c": "call of d", "d": "tax"}, {"b": "b", "c": None, "d": None}),
     ],
-    ids=["chain", "chain with an edit", "rotation", "name reused", "name taken over", "extracted, not renamed"],
+    ids=[
+        "chain",
+        "chain with an edit",
+        "rotation",
+        "name reused",
+        "name taken over",
+        "extracted, not renamed",
+        "extracted twice",
+    ],
 )
 def test_history_follows_the_body(repo, after, former_names):
     repo.commit("Add prices", Price=methods(a="sum", b="tax", z="count"))

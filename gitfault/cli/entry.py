@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 def main() -> int:
     """Run the command in `sys.argv`, and return its exit code."""
     streams.prepare()
-    tune_process(for_research=not {"dataset", "study"}.isdisjoint(sys.argv))
+    tune_process()
     try:
         return _dispatch(sys.argv[1:])
     except (Exception, KeyboardInterrupt) as error:

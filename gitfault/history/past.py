@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import compress, repeat
 
 import numpy as np
 
@@ -78,16 +79,12 @@ class Past:
         paths = self.history.texts(files.path)
         read_modules = partial(build_modules, self.repo, self.cache, moment.commit_id)
         not_shipped = roles_in_project(paths, read_modules, partial(self._packages, moment))
-        roles = []
-        for path, marked in zip(paths, self._generated(moment, files).tolist(), strict=True):
-            if scope.is_excluded(path):
-                roles.append(Role.EXCLUDED)
-            elif scope.is_included(path):
-                roles.append(Role.PRODUCTION)
-            else:
-                by_mark = Role.GENERATED if marked else Role.PRODUCTION
-                roles.append(not_shipped.get(path) or self._declared_roles.get(path) or by_mark)
-        return roles
+        marked = dict.fromkeys(compress(paths, self._generated(moment, files).tolist()), Role.GENERATED)
+        included = dict.fromkeys(filter(scope.is_included, paths) if scope.include else (), Role.PRODUCTION)
+        excluded = dict.fromkeys(filter(scope.is_excluded, paths) if scope.exclude else (), Role.EXCLUDED)
+        # Each source of evidence overrules those before it.
+        roles = marked | self._declared_roles | not_shipped | included | excluded
+        return list(map(roles.get, paths, repeat(Role.PRODUCTION)))
 
     def _packages(self, moment: Moment) -> dict[str, str]:
         """Map each file with methods to its package: the lower-case start of its classes' qualified names."""

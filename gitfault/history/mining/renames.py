@@ -19,6 +19,7 @@ from gitfault.languages.outline import ParsedMethod
 _SAME_BODY = 0.65  # the share of clauses that two bodies must have in common
 _DISTINCTIVE_CLAUSES = 3  # A shorter body can be equal to another by chance.
 _MOST_PAIRS = 10_000
+_MOST_HELPERS = 200
 
 
 @dataclass(eq=False)
@@ -48,7 +49,7 @@ def follow_bodies(
     for change in changes if gone or came or len(changes) > 1 else ():
         if change.old and change.new and change.new.signature and change.comparison.edits:
             old_body, new_body = _body(change.old), _body(change.new)
-            if _likeness(old_body, new_body) < 1 - _SAME_BODY:
+            if _likeness(old_body, new_body) < 1 - _SAME_BODY and not _now_delegates(old_body, change.new, came):
                 olds.append(_Old(change.old, old_body, change))
                 news.append(_New(change.path, change.new, new_body, change))
     if not olds or (len(olds) + len(gone)) * (len(news) + len(came)) > _MOST_PAIRS:
@@ -95,6 +96,12 @@ def _confirmed(pairs: list[tuple[_Old, _New]]) -> list[tuple[_Old, _New]]:
         for old, new in pairs
         if len(old.body) >= _DISTINCTIVE_CLAUSES or old.change in chained or new.change in chained
     ]
+
+
+def _now_delegates(old_body: frozenset[int], new: ParsedMethod, came: list[Unmatched]) -> bool:
+    """Whether a method's body gave way to a call of a new method. That one may pass the work on to another."""
+    is_shortened = len(_body(new)) < _DISTINCTIVE_CLAUSES <= len(old_body)
+    return is_shortened and any(_calls(new.callees, one.method.signature) for one in came[:_MOST_HELPERS])
 
 
 def _is_extracted_or_inlined(old: _Old, new: _New) -> bool:
