@@ -88,15 +88,19 @@ class Estimator:
         rows = self.features.snapshot.rows[list(methods)]
         listed = [*located(self._project, self._past.moment, rows).methods()]
         sources = read_sources(self._project, self._source, (method.path for method in listed))
-        return {row: _clauses_of(method, sources[method.path]) for row, method in zip(methods, listed, strict=True)}
+        counts = self._past.history.versions.clauses[rows].tolist()
+        return {
+            position: _clauses_of(method, sources[method.path], count)
+            for position, method, count in zip(methods, listed, counts, strict=True)
+        }
 
 
-def _clauses_of(method: Method, source: bytes) -> bytes:
-    """Most methods can be parsed from their own lines, which is much quicker. The digest shows whether that worked."""
+def _clauses_of(method: Method, source: bytes, clause_count: int) -> bytes:
+    """Most methods can be parsed from their own lines, which is quicker. Digest and count show whether that worked."""
     own_lines = "\n".join(text_lines(source)[method.start_line - 1 : method.end_line]).encode()
     for text in (own_lines, source):
         with suppress(UnreadableError):
             for parsed in language_in(method.path, source).reader.read_outline(text).methods.values():
-                if parsed.digest == int(method.digest, 16):
+                if parsed.digest == int(method.digest, 16) and len(parsed.clauses.split(b"\n")) == clause_count:
                     return parsed.clauses
     return b""
