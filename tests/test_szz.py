@@ -60,6 +60,16 @@ def test_szz_looks_past_a_change_of_modifiers(repo, old, new):
     assert inducers(repo, repo.commit(FIX, Cart=guarded)) == [writer]
 
 
+def test_szz_looks_past_a_chain_of_renames(repo):
+    both = FAULTY + OTHER.replace("items)", "items, int count)")
+    writer = repo.commit("Start", Cart=both)
+    renamed = both.replace("size", "capacity").replace("last", "size")
+    repo.commit("Tidy", Cart=renamed)
+    guarded = renamed.replace("    audit", "    if (count == 0) return 0;\n    audit")
+
+    assert inducers(repo, repo.commit(FIX, Cart=guarded)) == [writer]
+
+
 def test_a_change_of_modifiers_is_blamed_only_by_a_fix_of_modifiers(repo):
     writer = repo.commit("Start", Cart="int limit = 5;")
     shared = repo.commit("Share the limit", Cart="static int limit = 5;")

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from itertools import product
 
 from gitfault.git.repository import encode
-from gitfault.history.mining.comparison import Comparison
+from gitfault.history.mining.comparison import Comparison, Lookalike
 from gitfault.history.mining.matching import Unmatched
 from gitfault.history.mining.origins import MethodChange
 from gitfault.history.mining.trees import FileState, Version
@@ -123,7 +123,22 @@ def _is_left(side: _Old | _New, paired: set[_Old | _New], replaced: set[MethodCh
 
 def _change(path: str, old: Version | None, new: ParsedMethod | None) -> MethodChange:
     before, after = (method.fingerprints if method else b"" for method in (old, new))
-    return MethodChange(path, old, new, Comparison.of_fingerprints(before, after))
+    comparison = Comparison.of_fingerprints(before, after)
+    if old and new and comparison.edits:
+        comparison = _with_rename(comparison, old.signature, new.signature)
+    return MethodChange(path, old, new, comparison)
+
+
+def _with_rename(comparison: Comparison, old_signature: str, new_signature: str) -> Comparison:
+    """Fingerprints don't show that only the name changed. The declaration and its calls must keep their origins."""
+    old_name, new_name = name_of(old_signature), name_of(new_signature)
+    first = comparison.edits[0]
+    replaces_declaration = first.old_start == first.new_start == 0 and first.removed and first.added
+    same_parameters = old_signature.removeprefix(old_name) == new_signature.removeprefix(new_name)
+    if old_name == new_name or not (replaces_declaration and same_parameters):
+        return comparison
+    rename = encode(old_name), encode(new_name)
+    return comparison._replace(lookalikes=[Lookalike(0, 0, {rename})], renames=[rename])
 
 
 def _body(method: Version | ParsedMethod) -> frozenset[int]:
