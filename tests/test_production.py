@@ -37,6 +37,7 @@ SHIPPED = [
             "its-gateway",
             "ab-test/engine",
             "blood-samples",
+            "resources",
         ]
     ),
     *(f"app/src/{source_set}/kotlin/shop/Page.kt" for source_set in ("commonMain", "jvmMain", "abTestMain", "debug")),

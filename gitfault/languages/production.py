@@ -138,6 +138,9 @@ def _place_of_root(root: str, in_source_set: bool) -> Place:
         is_source_set = depth > 0 and names[depth - 1] == "src" and names[depth + 1 : depth + 2] != ["src"]
         if role := _sure_role(name, is_source_set=is_source_set, is_module=in_source_set and not is_source_set):
             return Place(root, role, (), in_source_set)
+        # A module of this name holds code, such as REST resources. Below src, the folder holds a template of a project.
+        if name == "resources" and in_source_set and "src" not in names[:depth]:
+            continue
         if suggested := _suggested_role(name):
             doubts.append(Doubt("/".join(names[: depth + 1]) + "/", *suggested))
     return Place(root, Role.PRODUCTION, tuple(doubts), in_source_set)
