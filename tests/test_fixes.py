@@ -103,7 +103,7 @@ def test_messages_in_the_common_styles_are_told_apart(shop):
         ),
         (
             ["Correction du calcul du total", "Corrige un plantage au démarrage", "Résolution du problème de TVA"],
-            ["Ajout des remises", "Correction de fautes d'orthographe", "Ajout d'un message d'erreur"],
+            ["Ajout d'un prix fixe", "Correction de fautes d'orthographe", "Ajout d'un message d'erreur"],
         ),
         (
             ["Corregido el cálculo del total", "Arregla el fallo del carrito", "Error al guardar el pedido"],

@@ -125,7 +125,7 @@ _LANGUAGES = {
 _BORROWED_NOT_THE_PRODUCT = re.compile(
     r"(?<![a-z])(?:typos?|javadocs?|readme|docs?|documentation|tests?|warnings?|checkstyle|sonar|imports|pom)(?![a-z])"
 )
-_BORROWED_FIX = re.compile(r"(?<![a-z])(?:(?:bug)?fix|bug|npe|nullpointer)")
+_BORROWED_FIX = re.compile(r"(?<![a-z])(?:bugfix|fix(?:e[sd]|ing)?(?![a-z])|bug|npe|nullpointer)")
 
 _WITHOUT_ACCENTS = str.maketrans("áàâãäçéèêëíîïñóôõöúùûüё’", "aaaaaceeeeiiinoooouuuuе'")
 _PART = re.compile(r"(?:(?![,;+。]|\. | (?:und|et|y|e|и|및) ).)+")
