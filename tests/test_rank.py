@@ -71,6 +71,16 @@ def test_a_range_ranks_what_it_touches_whatever_is_checked_out(shop, range):
     assert len(gitfault.rank(shop.root, range, budget=4).methods) == 1
 
 
+def test_a_changed_letter_of_another_encoding_is_a_changed_line(repo):
+    for word in ("Größe", "Grüße"):
+        source = f'class Label {{\n  String text() {{\n    return "{word}";\n  }}\n}}\n'
+        repo.commit("Reword", {"src/main/java/Label.java": source.encode("latin-1")})
+
+    (method,) = repo.fault_json("rank", "HEAD^!")["methods"]
+
+    assert (method["line"], method["diff"]["added"], method["diff"]["removed"]) == (3, 1, 1)
+
+
 def test_a_lone_revision_means_what_this_branch_adds(shop):
     assert names(shop.fault_json("rank", "HEAD~2")) == ["total"]
     assert names(shop.fault_json("rank", "HEAD")) == []

@@ -11,9 +11,9 @@ class UnreadableError(Exception):
     """The bytes are not source code."""
 
 
-def text_lines(source: bytes) -> list[str]:
+def text_lines(source: bytes, *, errors: str = "replace") -> list[str]:
     """Return the lines without their ends. Line N of a method or a clause is item N - 1."""
-    lines = _LINE_END.split(_decode(source, errors="replace"))
+    lines = _LINE_END.split(_decode(source, errors=errors))
     return lines if lines[-1] else lines[:-1]
 
 

@@ -68,7 +68,8 @@ def _names_and_digests(history: History, versions: Versions) -> Iterable[tuple[s
 
 
 def _text(method: Method, source: bytes) -> bytes:
-    return "".join(f"{line}\n" for line in text_lines(source)[method.start_line - 1 : method.end_line]).encode()
+    lines = text_lines(source, errors="backslashreplace")  # Letters of another encoding must stay distinct.
+    return "".join(f"{line}\n" for line in lines[method.start_line - 1 : method.end_line]).encode()
 
 
 def _parse_day(text: str, *, today: date) -> date:
