@@ -221,6 +221,7 @@ def test_an_old_python_stops_no_push_under_the_pre_commit_framework(clone, tmp_p
 
 def test_check_without_a_range_is_what_a_push_would_send(clone):
     assert "nothing to compare" in clone.fault("check").stderr
+    assert "first commit" in clone.fault("check", clone.git("rev-list", "--max-parents=0", "HEAD") + "^!").stderr
     topic(clone)
 
     assert names(clone.fault_json("check")) == ["total"]

@@ -41,7 +41,11 @@ def check(
     if range is None and (change.is_empty or not change.bases):
         why = "every commit is on a remote already" if change.bases else "no remote has any of these commits"
         return replace(warnings, notes=(f"{why}, so there is nothing to compare. Give a range, such as HEAD~3..",))
-    return replace(warnings, notes=(notes.EMPTY_RANGE,)) if change.is_empty else warnings
+    if change.is_empty:
+        return replace(warnings, notes=(notes.EMPTY_RANGE,))
+    if not change.bases:
+        return replace(warnings, notes=("this range starts with the first commit, so there is nothing to compare",))
+    return warnings
 
 
 def open_before(repo: Repository, change: Change, **options: Unpack[Options]) -> Project:

@@ -65,7 +65,7 @@ class ChangeModel:
         weight_of_others = max(_COMMITS_TO_STAND_ALONE - len(own), 0)
         share_of_others = np.searchsorted(others, scores / self.level) / len(others)
         below = np.searchsorted(own, scores * (1 - 1e-6)) + weight_of_others * share_of_others
-        return 100 * below / (len(own) + weight_of_others)
+        return np.round(100 * below / (len(own) + weight_of_others), 10)
 
 
 def standing_risk(past: LabelledPast, moment: Moment) -> Floats:
