@@ -108,12 +108,14 @@ def shares(repo, report, content):
 
 def test_coverage_goes_to_the_module_that_the_report_is_of(repo):
     files = {f"{module}/{SOURCES}/Config.java": CONFIG for module in ("web", "batch")}
-    repo.commit("Start", files | {"batch/pom.xml": "<project><artifactId>nightly</artifactId></project>"})
+    pom = "<project><artifactId>nightly</artifactId><name>Night Jobs</name></project>"
+    repo.commit("Start", files | {"batch/pom.xml": pom})
     run, missed = config_package(), config_package('ci="0"')
     aggregate = f'<report><group name="shop-web">{run}</group><group name="nightly">{missed}</group></report>'
 
     assert shares(repo, "web/target/jacoco.xml", f'<report name="Site">{run}</report>')[0] == {"web": 1}
     assert shares(repo, "copy.xml", f'<report name="Shop :: Batch">{run}</report>')[0] == {"batch": 1}
+    assert shares(repo, "copy.xml", f'<report name="Night Jobs">{run}</report>')[0] == {"batch": 1}
     assert shares(repo, "web/target/all.xml", aggregate)[0] == {"web": 1, "batch": 0}
     known, notes = shares(repo, "copy.xml", f'<report name="Site">{run}</report>')
     assert (known, "which module's Config.java" in notes) == ({}, True)

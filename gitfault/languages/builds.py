@@ -21,6 +21,7 @@ class BuildModule(NamedTuple):
     submodules: list[str]  # that Maven builds by default
     source_folders: list[str]
     test_folders: list[str]
+    title: str = ""  # Maven's <name>, which JaCoCo gives to the module's report
 
 
 # No real build comes near these. They bound the time that the patterns below can take.
@@ -103,6 +104,7 @@ def _maven_module(folder: str, content: bytes) -> BuildModule | None:
     return BuildModule(
         folder,
         names=[comparable_name(name) for name in values("artifactId")],
+        title=_text(pom.find("name")),
         dependencies=[
             comparable_name(_text(dependency.find("artifactId")))
             for dependency in pom.iterfind("dependencies/dependency")

@@ -124,7 +124,11 @@ class _SourceFinder:
 
     def _modules_named(self, name: str) -> set[str]:
         """Match the build's name for a module, or else its folder's, as "Shop :: Web" and "shop-web" match `web`."""
-        declared = {module.folder[:-1] or "." for module in self._code.build if comparable_name(name) in module.names}
+        declared = {
+            module.folder[:-1] or "."
+            for module in self._code.build
+            if comparable_name(name) in module.names or (name and name == module.title)
+        }
         words = words_in_name(name)
         endings = ("".join(words[start:]) for start in range(len(words)))
         by_folder = (
