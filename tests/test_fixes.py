@@ -413,7 +413,7 @@ def test_a_merge_brings_in_what_its_first_parent_lacks(choices):
 
     for commit in range(1, len(choices) + 1):
         expected = graph.ancestors(commit) - graph.ancestors(graph.parents(commit)[0]) - {commit}
-        assert sorted(relations.brought_in(graph, commit)) == sorted(expected)
+        assert sorted(relations.merged_by(graph, commit)) == sorted(expected)
     moment, known = Moment.of(graph, len(choices)), graph.ancestors(len(choices))
     for commit in known:
-        assert {one for one in known if relations.is_ancestor(moment, one, commit)} == graph.ancestors(commit)
+        assert {one for one in known if relations.precedes(moment, one, commit)} == graph.ancestors(commit)
