@@ -59,7 +59,7 @@ def compare(root, files, seed):
     for path in random.Random(seed).sample(paths, min(files, len(paths))):
         places = clauses_on_lines(repo.run("cat-file", "blob", f"HEAD:{path}"))
         counts["files"] += 1
-        counts.clauses += sum(len(origins[path, *lines]) for lines in places)
+        counts["clauses"] += sum(len(origins[path, *lines]) for lines in places)
         counts["compared"] += sum(map(len, places.values()))
         for name, options in BLAMES.items():
             listing = repo.text("blame", "-ls", "--root", "--ignore-revs-file=", *options, "HEAD", "--", path)
