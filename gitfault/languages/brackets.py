@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 _CLOSER = {b"{": b"}", b"(": b")", b"[": b"]"}
 COMMENT = rb"//[^\n\r]*+|/\*.*?(?:\*/|\Z)"
-LITERAL = rb"""\"\"\"(?:\\.|[^\\])*?(?:\"\"\"|\\?\Z)|"(?:\\[^\n]|[^"\\\n])*+"|'(?:\\[^\n]|[^'\\\n])*+'"""
+LITERAL = rb"""\"\"\"(?:\\.|[^\\])*?(?:\"\"\"|\\?\Z)|"(?>(?:\\[^\n]|[^"\\\n])*)"|'(?>(?:\\[^\n]|[^'\\\n])*)'"""
 _TOKEN = re.compile(
     rb"""(?P<comment> %b) | %b | (?P<unclosed> ["'][^\n]*) | [^\s{}()\[\];"'/]+ | \S""" % (COMMENT, LITERAL),
     re.VERBOSE | re.DOTALL,

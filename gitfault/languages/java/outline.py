@@ -22,7 +22,7 @@ _ALWAYS_PARSED = TYPES | {"package_declaration"}
 _FOR_MEMBERS, _FOR_ENUM_CONSTANTS = b";", b",z"  # stand-ins
 _COMMA, _SLASH = b",/"
 _OWNER = attrgetter("owner")
-_IMPORTS = re.compile(rb"\nimport [\w.* ]+;(?:\s*import [\w.* ]+;)*+")
+_IMPORTS = re.compile(rb"\nimport [\w.* ]+;(?>(?:\s*import [\w.* ]+;)*)")
 _COMMENT_LITERAL_OR_BLOCK = re.compile(rb"""[/"'{]|->""")
 _LOOSE_PARTS = QueryCursor(
     Query(

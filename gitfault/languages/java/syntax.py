@@ -21,7 +21,7 @@ _PARSER = BoundedParser(GRAMMAR, "Java")
 _ESCAPED_UNIT = rb"u++(?!000[0-8bBeEfF]|001)[0-9a-fA-F]{4}"
 _UNICODE_ESCAPES = re.compile(rb"\\(?:\\|%b(?:\\%b)*)" % (_ESCAPED_UNIT, _ESCAPED_UNIT))
 
-_ANNOTATION = rb"""@\w{1,200}+(?:\.\w{1,200}+){0,20}+(?:\((?:[^()"]|"[^"\n]*+"){0,200}+\))?"""
+_ANNOTATION = rb"""@\w{1,200}+(?>(?:\.\w{1,200}+){0,20})(?:\((?>(?:[^()"]|"[^"\n]*+"){0,200})\))?"""
 # Valid Java that tree-sitter-java 0.23 rejects. Comments and literals are matched only to be passed over.
 _UNKNOWN_TO_GRAMMAR = re.compile(
     rb"""

@@ -19,7 +19,7 @@ _PART = re.compile(
     % _MODIFIERS,
     re.VERBOSE,
 )
-_PLAIN_HEAD = re.compile(rb"((?:(?:%b) )*+)(fun(?= (?!interface))|va[lr](?= )|class(?= ))" % _MODIFIERS)
+_PLAIN_HEAD = re.compile(rb"((?>(?:(?:%b) )*))(fun(?= (?!interface))|va[lr](?= )|class(?= ))" % _MODIFIERS)
 _ARGUMENTS = re.compile(rb"[(\[]")
 _NAME = re.compile(rb"\s*+(%b)" % NAME)
 _NOT_IN_A_NAME = bytes.maketrans(b"()#", b"___")  # They would read as part of the signature.

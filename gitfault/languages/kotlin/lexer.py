@@ -15,7 +15,7 @@ _PLAIN = rb"""[^][(){}/"'`$]++|"[^"\\$\n]++"|//[^\n]*+"""
 def _plain_code(depth: int) -> bytes:
     """Return a pattern for code with nothing difficult in it, so that most brackets cost no step in Python."""
     brackets = rb"|[({\[]%b[)}\]]" % _plain_code(depth - 1) if depth else b""
-    return rb"(?:%b%b)*+" % (_PLAIN, brackets)
+    return rb"(?>(?:%b%b)*)" % (_PLAIN, brackets)
 
 
 _IN_CODE = re.compile(rb"%b([][(){}]|%b|%b|[/'`$]|\Z)" % (_plain_code(5), _OPENER, _CHARACTER_OR_NAME))
@@ -31,8 +31,8 @@ _INSIDE = {
     b'$$"""': re.compile(rb'("{3,})'),
 }
 _COMMENT_OR_LITERAL = re.compile(rb"%b|%b" % (_OPENER, _CHARACTER_OR_NAME))
-_PLAIN_COMMENT = rb"/\*(?:[^*/]++|\*(?!/)|/(?!\*))*+\*/"  # with none nested in it
-_SPACE = re.compile(rb"\s*+(?:(?://[^\n]*+|%b)\s*+)*+" % _PLAIN_COMMENT)
+_PLAIN_COMMENT = rb"/\*(?>(?:[^*/]++|\*(?!/)|/(?!\*))*)\*/"  # with none nested in it
+_SPACE = re.compile(rb"\s*+(?>(?:(?://[^\n]*+|%b)\s*+)*)" % _PLAIN_COMMENT)
 
 OPENERS = rb"\(|\{|\[|%b|%b" % (_OPENER, _CHARACTER_OR_NAME)  # a pattern for all that `end_of` can pass over
 

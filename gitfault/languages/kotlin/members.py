@@ -19,7 +19,7 @@ from gitfault.languages.testing_frameworks import is_test
 _LOGIC = re.compile(rb"\{\s*+[^\s}]|\b(?:if|when|try)\b|\?:|&&|\|\|")
 _BODY = re.compile(rb"=|by(?<!\wby)\b|%b" % lexer.OPENERS)
 _ACCESSOR = re.compile(
-    rb"""(?<=\s) (?:@[\w.:]+(?:\([^()]*\))?\s+ | (?:private|protected|internal|public|inline|actual)\s+)*+
+    rb"""(?<=\s) (?>(?:@[\w.:]+(?:\([^()]*\))?\s+ | (?:private|protected|internal|public|inline|actual)\s+)*)
     (?: (?P<getter> get\s*\(\s*\)) | set\s*\(\s*[\w`]+\s*(?::[^{=]*)?\) ) \s*(?::[^={]*)?(?=[{=][^=])
     | %b"""
     % lexer.OPENERS,

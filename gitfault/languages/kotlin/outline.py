@@ -24,10 +24,10 @@ _KNOWN_PIECES_TRIED = 8
 _LINE_END = re.compile(rb"[ \t\r]*+(?://[^\n]*+)?\n")
 _TYPES = frozenset({b"class", b"interface", b"object"})
 _IN_MEMBER = re.compile(rb"\n|;|,|\}|%b" % lexer.OPENERS)
-_IMPORTS = re.compile(rb"(?:\s*+import [\w.* `]++;?(?=\r?\n))++")
+_IMPORTS = re.compile(rb"(?>(?:\s*+import [\w.* `]++;?(?=\r?\n))+)")
 _FILE_ANNOTATION = re.compile(rb"@file\s*:|#!")
 _JVM_NAME = re.compile(rb'JvmName\s*\(\s*"(\w+)"')
-_OBJECT_AS_VALUE = re.compile(rb"(?:(?!\bget\()[^=])*+=\s*object\b")
+_OBJECT_AS_VALUE = re.compile(rb"(?>(?:(?!\bget\()[^=])*)=\s*object\b")
 # After these the member goes on, even if the next line looks like the start of another: `val f =` and `fun() {}`.
 _CONTINUING = tuple(bytes([sign]) for sign in b"=.,:&|")
 _TOP_LEVEL_WORDS = (b"fun", b"class", b"object", b"private", b"internal", b"public")

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from gitfault.languages.kotlin import lexer
 from gitfault.languages.kotlin.heads import NAME, name_at
 
-_TYPE_ARGUMENTS = re.compile(rb"<(?:[^<>]|(?<=-)>)*+(?<!-)>")
+_TYPE_ARGUMENTS = re.compile(rb"<(?>(?:[^<>]|(?<=-)>)*)(?<!-)>")
 _PARENTHESES = re.compile(rb"\([^()]*+\)")
 _DEEPEST_TYPE = 20
 _IN_PARAMETERS = re.compile(rb"->|,|<|>|=|\)|%b" % lexer.OPENERS)
@@ -15,7 +15,7 @@ _PROPERTY = re.compile(rb"\s*+(?:(?P<receiver>[^:=\n]*)\.)?(?P<name>%b)\s*+(?::(
 _PARAMETER = re.compile(rb"(?P<vararg>\bvararg\s+(?:va[lr]\s+)?)?(?<![@\w])(?:%b)\s*+:" % NAME)
 _ANNOTATION = re.compile(rb"@[\w.:]+")
 _NOT_ERASED_TYPE = re.compile(rb"\b[a-z]\w*\.(?=\w)|[\s?`]|&.*")
-_PLAIN_PARAMETERS = re.compile(rb"(?:\s*+\w++: [A-Z][A-Za-z0-9]*+(?:<[\w, ?*]++>)?\??+,?+)*+\s*+\)")
+_PLAIN_PARAMETERS = re.compile(rb"(?>(?:\s*+\w++: [A-Z][A-Za-z0-9]*+(?:<[\w, ?*]++>)?\??+,?+)*)\s*+\)")
 _PLAIN_TYPE = re.compile(rb": (\w+)")
 _OPENING = re.compile(rb"\(")
 
